@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(tiepoint VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TIEPOINT_CUDA "Build the CUDA kernels when nvcc is found" ON)
+option(TIEPOINT_TESTS "Build the tests" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Toolchain)
+include(Subjects)
+
+add_subdirectory(src)
+if(TIEPOINT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

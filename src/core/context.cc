@@ -1,0 +1,74 @@
+#include "core/context.h"
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <cstring>
+
+#include "core/gpu.h"
+#include "core/host_memory.h"
+
+namespace tiepoint {
+namespace {
+
+class CpuContext final : public Context {
+ public:
+  explicit CpuContext(const Device& device) : Context(device) {}
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes, Memory /*where*/) const override {
+    return allocate_host(bytes);
+  }
+
+  void copy_rows(const RowCopy& rows) const override {
+    for (std::ptrdiff_t y = 0; y < static_cast<std::ptrdiff_t>(rows.rows); ++y) {
+      copy(static_cast<std::byte*>(rows.to) + y * rows.to_stride,
+           static_cast<const std::byte*>(rows.from) + y * rows.from_stride, rows.row_bytes);
+    }
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) const override {
+    if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+
+  void fill(void* to, int byte, std::size_t bytes) const override {
+    if (bytes > 0) std::memset(to, byte, bytes);
+  }
+
+  void synchronize() const override {}
+};
+
+}  // namespace
+
+struct Context::Threads {
+  tbb::task_arena arena;
+};
+
+Context::Context(const Device& device) : device_(device), threads_(std::make_unique<Threads>()) {
+  if (device.threads > 1) threads_->arena.initialize(device.threads);
+}
+
+Context::~Context() = default;
+
+std::unique_ptr<Context> Context::create(const Device& device) {
+  const Device resolved = resolve(device);
+  if constexpr (kWithCuda) {
+    if (resolved.kind == Device::Kind::cuda) return create_cuda_context(resolved);
+  }
+  return std::make_unique<CpuContext>(resolved);
+}
+
+void Context::parallel_for(int count, int grain, const Body& body) const {
+  if (count <= 0) return;
+  if (device_.threads == 1 || count <= grain) {
+    body(0, count, 0);
+    return;
+  }
+  threads_->arena.execute([&] {
+    tbb::parallel_for(tbb::blocked_range<int>(0, count, grain), [&](const auto& range) {
+      body(range.begin(), range.end(), tbb::this_task_arena::current_thread_index());
+    });
+  });
+}
+
+}  // namespace tiepoint

@@ -1,0 +1,112 @@
+#include "core/gpu.h"
+
+#include <atomic>
+
+#include "core/launch.cuh"
+#include "tiepoint/error.h"
+
+namespace tiepoint {
+namespace {
+
+std::atomic<bool> started{false};
+
+// Has attributes only on a GPU that this build holds code for.
+__global__ void probe() {}
+
+// A failed call also leaves its error for the next cudaGetLastError, which would blame a launch.
+std::string take_message(cudaError_t error) {
+  cudaGetLastError();
+  if (error == cudaErrorInsufficientDriver) {
+    return "there is no NVIDIA driver, or it is older than CUDA " +
+           std::to_string(CUDART_VERSION / 1000);
+  }
+  return cudaGetErrorString(error);
+}
+
+class CudaContext final : public Context {
+ public:
+  explicit CudaContext(const Device& device) : Context(device) {
+    check_cuda(cudaSetDevice(device.index));
+    check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+  }
+
+  ~CudaContext() override { cudaStreamDestroy(stream_); }
+
+  [[nodiscard]] cudaStream_t stream() const override {
+    check_cuda(cudaSetDevice(device().index));
+    return stream_;
+  }
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes, Memory where) const override {
+    check_cuda(cudaSetDevice(device().index));
+    void* memory = nullptr;
+    const bool host = where == Memory::host;
+    const cudaError_t error = host ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
+    if (error != cudaSuccess) {
+      throw DeviceError(name(device()) + " cannot allocate " + std::to_string(bytes >> 20) +
+                        " MiB: " + take_message(error) + "; use the CPU or a smaller job");
+    }
+    return {memory, host ? cudaFreeHost : cudaFree};
+  }
+
+  void copy_rows(const RowCopy& rows) const override {
+    check_cuda(cudaMemcpy2DAsync(rows.to, rows.to_stride, rows.from, rows.from_stride,
+                                 rows.row_bytes, rows.rows, cudaMemcpyDefault, stream()));
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) const override {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+  }
+
+  void fill(void* to, int byte, std::size_t bytes) const override {
+    check_cuda(cudaMemsetAsync(to, byte, bytes, stream()));
+  }
+
+  void synchronize() const override { check_cuda(cudaStreamSynchronize(stream_)); }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+}  // namespace
+
+void check_cuda(cudaError_t error) {
+  if (error != cudaSuccess) throw DeviceError("the GPU failed: " + take_message(error));
+}
+
+void list_gpus(Machine& machine) {
+  int count = 0;
+  if (const cudaError_t error = cudaGetDeviceCount(&count); error != cudaSuccess) {
+    machine.why_no_gpu = take_message(error);
+    return;
+  }
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp gpu{};
+    check_cuda(cudaGetDeviceProperties(&gpu, index));
+    machine.gpus.push_back({gpu.name, 10 * gpu.major + gpu.minor, gpu.totalGlobalMem});
+  }
+}
+
+std::string why_gpu_is_unusable(int index) {
+  int count = 0;
+  cudaError_t error = cudaGetDeviceCount(&count);
+  if (error != cudaSuccess) return take_message(error);
+  if (index >= count) return "the GPUs here are numbered 0 to " + std::to_string(count - 1);
+  error = cudaSetDevice(index);
+  if (error != cudaSuccess) return take_message(error);
+  cudaFuncAttributes attributes{};
+  error = cudaFuncGetAttributes(&attributes, probe);
+  if (error != cudaSuccess) {
+    return take_message(error) + "; build tiepoint on this machine or with the release preset";
+  }
+  started = true;
+  return {};
+}
+
+bool gpu_is_started() { return started; }
+
+std::unique_ptr<Context> create_cuda_context(const Device& device) {
+  return std::make_unique<CudaContext>(device);
+}
+
+}  // namespace tiepoint

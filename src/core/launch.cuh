@@ -1,0 +1,76 @@
+// Starting CUDA kernels, always on a context's stream.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+
+#include "core/context.h"
+#include "core/for_each.h"
+
+namespace tiepoint {
+
+inline constexpr int kWarpSize = 32;
+inline constexpr unsigned kWholeWarp = 0xffffffffU;
+
+// Throws DeviceError unless the call succeeded.
+void check_cuda(cudaError_t error);
+
+struct LaunchShape {
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes = 0;
+};
+
+// Enqueues a kernel. An empty grid is no work.
+template <class... Parameters, class... Arguments>
+void launch(const Context& context, void (*kernel)(Parameters...), const LaunchShape& shape,
+            const Arguments&... arguments) {
+  if (shape.blocks.x == 0 || shape.blocks.y == 0 || shape.blocks.z == 0) return;
+  cudaStream_t stream = context.stream();
+  if (constexpr std::size_t kDefaultShared = 48 << 10; shape.shared_bytes > kDefaultShared) {
+    // Always the device's limit: the attribute is shared by all threads that launch this kernel.
+    int limit = 0;
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                      context.device().index));
+    check_cuda(cudaFuncGetAttributes(&attributes, kernel));
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    limit - static_cast<int>(attributes.sharedSizeBytes)));
+  }
+  kernel<<<shape.blocks, shape.threads, shape.shared_bytes, stream>>>(arguments...);
+  check_cuda(cudaGetLastError());
+}
+
+// Every lane of the warp gets the combination of all lanes' values, in a fixed order.
+template <class T, class Combine>
+__device__ __forceinline__ T warp_reduce(T value, Combine combine) {
+#pragma unroll
+  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  }
+  return value;
+}
+
+template <class T>
+__device__ __forceinline__ T warp_sum(T value) {
+  return warp_reduce(value, [](T a, T b) { return a + b; });
+}
+
+template <class Step>
+__global__ void run_step(int count, const __grid_constant__ Step step) {
+  const int index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (index < count) step(index);
+}
+
+template <class Step>
+void for_each_on_gpu(const Context& context, int count, const Step& step) {
+  constexpr int kThreads = 128;
+  launch(context, run_step<Step>, {ceil_div(count, kThreads), kThreads}, count, step);
+}
+
+}  // namespace tiepoint
+
+// Compiles a step of for_each for the GPU. Goes in one .cu file, in namespace tiepoint.
+#define TIEPOINT_GPU_STEP(...) \
+  template void for_each_on_gpu(const Context&, int, const __VA_ARGS__&)

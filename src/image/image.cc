@@ -1,0 +1,104 @@
+#include "tiepoint/image.h"
+
+#include <cstring>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/host_memory.h"
+
+namespace tiepoint {
+namespace {
+
+void check_shape(int width, int height, int channels) {
+  if (width <= 0 || height <= 0) fail<InputError>("the image is empty: {}x{}", width, height);
+  if (width > kMaxImageSide || height > kMaxImageSide ||
+      std::int64_t{width} * height > kMaxImagePixels) {
+    fail<InputError>("the image is {}x{}; the limits are {} pixels a side and {} in all", width,
+                     height, kMaxImageSide, kMaxImagePixels);
+  }
+  if (channels < 1 || channels > 4) {
+    fail<InputError>("the image has {} channels; it may have 1 to 4", channels);
+  }
+}
+
+}  // namespace
+
+std::string_view name(SampleType type) {
+  constexpr std::array kNames = {"uint8",  "int8",  "uint16",  "int16",
+                                 "uint32", "int32", "float32", "float64"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+void InvalidValues::add(double value) {
+  if (std::cmp_equal(count, values.size())) {
+    fail<OptionError>("invalid value {} is one too many; an image may have {}", value, count);
+  }
+  values.at(count++) = value;
+}
+
+ImageView ImageView::packed(const void* data, SampleType type, int width, int height, int channels,
+                            Memory memory) {
+  const std::ptrdiff_t sample = size_of(type);
+  return {.data = data,
+          .type = type,
+          .width = width,
+          .height = height,
+          .channels = channels,
+          .row_stride = sample * channels * width,
+          .pixel_stride = sample * channels,
+          .channel_stride = sample,
+          .memory = memory};
+}
+
+ImageView ImageView::crop(int left, int top, int crop_width, int crop_height) const {
+  if (left < 0 || top < 0 || crop_width > width - left || crop_height > height - top) {
+    fail<InputError>("a crop of {}x{} at ({}, {}) leaves the {}x{} image", crop_width, crop_height,
+                     left, top, width, height);
+  }
+  ImageView part = *this;
+  part.data = static_cast<const std::byte*>(data) + top * row_stride + left * pixel_stride;
+  part.width = crop_width;
+  part.height = crop_height;
+  return part;
+}
+
+void check(const ImageView& image) {
+  check_shape(image.width, image.height, image.channels);
+  if (image.data == nullptr) fail<InputError>("the image has no pixels: its data is null");
+  const auto offsets = reinterpret_cast<std::intptr_t>(image.data) | image.row_stride |
+                       image.pixel_stride | image.channel_stride;
+  if (offsets % size_of(image.type) != 0) {
+    fail<InputError>("the image's {} samples are not aligned in memory", name(image.type));
+  }
+}
+
+Image::Image(SampleType type, int width, int height, int channels)
+    : view_(ImageView::packed(nullptr, type, width, height, channels)) {
+  check_shape(width, height, channels);
+  owner_ = allocate_host(size_bytes());
+  view_.data = owner_.get();
+}
+
+Image::Image(const ImageView& view, std::shared_ptr<void> owner)
+    : view_(view), owner_(std::move(owner)) {}
+
+Image Image::copy_of(const ImageView& view) {
+  check(view);
+  if (view.memory != Memory::host) fail<InputError>("the image must be in host memory");
+  Image image(view.type, view.width, view.height, view.channels);
+  image.invalid() = view.invalid;
+  visit(view.type, [&]<class T>(T) {
+    for (int y = 0; y < view.height; ++y) {
+      const std::byte* pixel = static_cast<const std::byte*>(view.data) + y * view.row_stride;
+      T* out = image.row<T>(y);
+      for (int x = 0; x < view.width; ++x, pixel += view.pixel_stride) {
+        for (int channel = 0; channel < view.channels; ++channel) {
+          std::memcpy(out++, pixel + channel * view.channel_stride, sizeof(T));
+        }
+      }
+    }
+  });
+  return image;
+}
+
+}  // namespace tiepoint

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(test_support PUBLIC tiepoint GTest::gmock fmt::fmt PkgConfig::hwy)
+
+foreach(source IN LISTS TIEPOINT_TEST_SOURCES)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME subject)
+  if(NOT TARGET ${subject}_test)
+    add_executable(${subject}_test)
+    # The time of a test program goes into compiling it.
+    target_compile_options(${subject}_test PRIVATE -O1)
+    target_link_libraries(${subject}_test PRIVATE test_support GTest::gtest_main)
+    add_test(NAME ${subject} COMMAND ${subject}_test --gtest_brief=1)
+  endif()
+  target_sources(${subject}_test PRIVATE "${source}")
+endforeach()
