@@ -1,8 +1,11 @@
 // A series of images, read one at a time.
 #pragma once
 
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tiepoint/image.h"
 
@@ -18,6 +21,23 @@ struct Frame {
   std::string error;
 };
 
+// The distance between neighbouring pixels on the specimen.
+struct PixelSize {
+  double x = 1;
+  double y = 1;
+  std::string unit;  // Such as "mm" or "um".
+};
+
+// What is known about a series before its frames are read.
+struct SeriesInfo {
+  // The files that are read, which no output may replace.
+  std::vector<std::filesystem::path> files;
+  // Lines for the user, such as that the names were put in number order.
+  std::vector<std::string> notes;
+  // As the first file records it.
+  std::optional<PixelSize> pixel_size;
+};
+
 // Files, a video or a caller's arrays. The jobs that take one pull frames in order, from one thread
 // at a time, and keep only a few, so memory does not grow with the length of the series.
 class FrameSource {
@@ -31,6 +51,9 @@ class FrameSource {
   [[nodiscard]] virtual std::optional<int> size() const = 0;
   // The next frame, or nothing after the last.
   virtual std::optional<Frame> next() = 0;
+  // A frame out of turn, without moving on. Nothing from a source that can only be read in order.
+  [[nodiscard]] virtual std::optional<Frame> peek(int /*index*/) const { return std::nullopt; }
+  [[nodiscard]] virtual SeriesInfo info() const { return {}; }
 };
 
 }  // namespace tiepoint

@@ -1,0 +1,62 @@
+// Reading images and series from files: TIFF, PNG, JPEG, BMP and PNM.
+//
+// Samples keep their type and their stored value, and rows their stored order: gamma and
+// orientation tags are not applied. Palettes are looked up, and min-is-white is inverted.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tiepoint/frames.h"
+#include "tiepoint/image.h"
+
+namespace tiepoint {
+
+// Longer series are refused.
+inline constexpr int kMaxFrames = 1 << 24;
+
+// Frames first, first + step and so on, up to but not including `end`.
+struct FrameRange {
+  int first = 0;
+  int end = kMaxFrames;
+  int step = 1;
+
+  [[nodiscard]] bool contains(int index) const {
+    return index >= first && index < end && (index - first) % step == 0;
+  }
+};
+
+// Reads "A:B" or "A:B:STEP", in which any number may be left out.
+FrameRange parse_frame_range(std::string_view text);
+
+struct ReadOptions {
+  // Takes listed names in the order given, even if they differ only in a number.
+  bool keep_order = false;
+  FrameRange frames;
+  // Sample values that mark a pixel as not measured.
+  InvalidValues invalid;
+  // Which channel and which depth slice of an ImageJ or OME stack, from 0. Needed where there is a
+  // choice. A stack with one time point has its slices as frames, unless one is chosen.
+  std::optional<int> channel;
+  std::optional<int> slice;
+  // The most frames to decode at once; 0 for as many as there are cores.
+  int threads = 0;
+};
+
+// Throws OptionError for an option that is out of range whatever the files.
+void check(const ReadOptions& options);
+
+// The first frame of a file. Throws FileError.
+Image read_image(const std::filesystem::path& path, const ReadOptions& options = {});
+
+// The frames of files, folders and patterns such as "run/*.tif". Folders and patterns go in number
+// order (img2 before img10), and so do three or more names that differ only in a number. Throws
+// FileError for a name that leads to no file; a file that cannot be decoded gives a Frame with an
+// error. Frames are decoded ahead, a few at a time.
+std::unique_ptr<FrameSource> open_frames(const std::vector<std::filesystem::path>& names,
+                                         const ReadOptions& options = {});
+
+}  // namespace tiepoint

@@ -1,0 +1,65 @@
+#include "io/file.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "core/fail.h"
+
+namespace tiepoint {
+namespace {
+
+constexpr std::string_view kCutOff = "the file is cut off";
+
+}  // namespace
+
+void fail_file(const std::filesystem::path& path, std::string_view cause) {
+  fail<FileError>("{}: {}", path.string(), cause);
+}
+
+void fail_errno(const std::filesystem::path& path) {
+  fail_file(path, std::generic_category().message(errno));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lower;
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string());
+}
+
+InputFile::InputFile(std::filesystem::path path)
+    : path_(std::move(path)), stream_(std::fopen(path_.c_str(), "rbe"), std::fclose) {
+  if (!stream_) fail_errno(path_);
+}
+
+void InputFile::require_size(std::uint64_t bytes) const {
+  std::error_code error;
+  if (std::filesystem::file_size(path_, error) < bytes) fail_file(path_, kCutOff);
+}
+
+void InputFile::seek(std::uint64_t offset) {
+  if (fseeko(stream(), static_cast<off_t>(offset), SEEK_SET) != 0) fail_errno(path_);
+}
+
+void InputFile::read(void* to, std::size_t bytes) {
+  if (std::fread(to, 1, bytes, stream()) == bytes) return;
+  if (std::ferror(stream()) != 0) fail_errno(path_);
+  fail_file(path_, kCutOff);
+}
+
+std::string InputFile::read_up_to(std::size_t bytes) {
+  std::string text(bytes, '\0');
+  text.resize(std::fread(text.data(), 1, bytes, stream()));
+  if (std::ferror(stream()) != 0) fail_errno(path_);
+  return text;
+}
+
+}  // namespace tiepoint

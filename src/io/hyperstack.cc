@@ -1,0 +1,190 @@
+#include "io/hyperstack.h"
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <utility>
+
+#include "core/fail.h"
+
+namespace tiepoint {
+namespace {
+
+using Plane = Hyperstack::Plane;
+
+int plane_count(const Hyperstack& stack) {
+  const double count = 1.0 * stack.channels * stack.slices * stack.times;
+  if (std::min({stack.channels, stack.slices, stack.times}) < 1 || count > kMaxFrames) {
+    fail<InputError>("it claims {} channels, {} slices and {} times; a stack has 1 to {} images",
+                     stack.channels, stack.slices, stack.times, kMaxFrames);
+  }
+  return static_cast<int>(count);
+}
+
+// Adds `count` pages from `plane` on. `order` names the axes C, Z and T, the fastest first.
+void add_planes(Hyperstack& stack, Plane plane, int count, std::string_view order) {
+  if (plane.page < 0 || plane.page > kMaxFrames ||
+      count > plane_count(stack) - std::ssize(stack.planes)) {
+    fail<InputError>("its description lists more images than the stack has");
+  }
+  for (int i = 0; i < count; ++i, ++plane.page) {
+    stack.planes.push_back(plane);
+    for (const char axis : order) {
+      int& position = axis == 'C' ? plane.channel : axis == 'Z' ? plane.slice : plane.time;
+      const int size = axis == 'C' ? stack.channels : axis == 'Z' ? stack.slices : stack.times;
+      if (position < size - 1) {
+        ++position;
+        break;
+      }
+      position = 0;
+    }
+  }
+}
+
+// One spelling for the micrometre, which also ends up in the names of columns.
+std::string plain_unit(std::string_view unit) {
+  const bool micro = unit == "micron" || unit == "microns" || unit == "µm" || unit == "μm" ||
+                     unit == "\\u00B5m" || unit == "\xB5m";
+  return std::string(micro ? "um" : unit);
+}
+
+// ImageJ's description has one "key=value" a line.
+std::string_view imagej_value(std::string_view description, std::string_view key) {
+  const std::size_t found = description.find(fmt::format("\n{}=", key));
+  if (found == std::string_view::npos) return {};
+  const std::string_view rest = description.substr(found + key.size() + 2);
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
+int imagej_count(std::string_view description, std::string_view key, int otherwise) {
+  const std::string_view text = imagej_value(description, key);
+  int count = otherwise;
+  if (!text.empty() && std::from_chars(text.begin(), text.end(), count).ec != std::errc{}) {
+    fail<InputError>("its ImageJ description has {}={}", key, text);
+  }
+  return count;
+}
+
+Hyperstack parse_imagej(std::string_view description, int pages) {
+  Hyperstack stack{.channels = imagej_count(description, "channels", 1),
+                   .slices = imagej_count(description, "slices", 1),
+                   .times = imagej_count(description, "frames", 1),
+                   .unit = plain_unit(imagej_value(description, "unit"))};
+  // Other programs append pages to ImageJ's files without counting them.
+  const int images = std::max(imagej_count(description, "images", 1), pages);
+  if (plane_count(stack) == 1) stack.times = images;
+  if (plane_count(stack) != images) {
+    fail<InputError>("its {} images are not {} channels x {} slices x {} times", images,
+                     stack.channels, stack.slices, stack.times);
+  }
+  add_planes(stack, {}, images, "CZT");
+  return stack;
+}
+
+// The children with this name, in any namespace.
+std::vector<pugi::xml_node> children(const pugi::xml_node& parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  for (const pugi::xml_node& child : parent) {
+    const std::string_view full = child.name();
+    if (full.substr(full.find(':') + 1) == name) found.push_back(child);
+  }
+  return found;
+}
+
+// One <Pixels> element, with the planes that its <TiffData> place in the file named by `uuid`.
+Hyperstack parse_ome_pixels(const pugi::xml_node& pixels, std::string_view uuid, int pages) {
+  const auto number = [](const pugi::xml_node& node, const char* name, int otherwise) {
+    return node.attribute(name).as_int(otherwise);
+  };
+  // SizeC counts red, green and blue, although they share a page.
+  const int listed_channels = static_cast<int>(children(pixels, "Channel").size());
+  Hyperstack stack{.channels = listed_channels > 0 ? listed_channels : number(pixels, "SizeC", 1),
+                   .slices = number(pixels, "SizeZ", 1),
+                   .times = number(pixels, "SizeT", 1)};
+  if (const double x = pixels.attribute("PhysicalSizeX").as_double(); x > 0) {
+    stack.pixel_size = {x, pixels.attribute("PhysicalSizeY").as_double(x),
+                        plain_unit(pixels.attribute("PhysicalSizeXUnit").as_string("um"))};
+  }
+  std::string_view order = pixels.attribute("DimensionOrder").as_string();
+  if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYCZT"))) {
+    fail<InputError>("its OME DimensionOrder is '{}'", order);
+  }
+  order.remove_prefix(2);
+
+  const std::vector<pugi::xml_node> blocks = children(pixels, "TiffData");
+  if (blocks.empty()) add_planes(stack, {}, plane_count(stack), order);
+  for (const pugi::xml_node& block : blocks) {
+    const std::vector<pugi::xml_node> file = children(block, "UUID");
+    if (!file.empty() && !uuid.empty() && file.front().child_value() != uuid) continue;
+    const int unstated = block.attribute("IFD").empty() ? std::min(pages, plane_count(stack)) : 1;
+    add_planes(stack,
+               {number(block, "IFD", 0), number(block, "FirstC", 0), number(block, "FirstZ", 0),
+                number(block, "FirstT", 0)},
+               number(block, "PlaneCount", number(block, "NumPlanes", unstated)), order);
+  }
+  return stack;
+}
+
+Hyperstack parse_ome(std::string_view description, int pages) {
+  pugi::xml_document document;
+  if (const auto parsed = document.load_buffer(description.data(), description.size()); !parsed) {
+    fail<InputError>("its OME-XML cannot be read: {}", parsed.description());
+  }
+  const pugi::xml_node root = document.document_element();
+  Hyperstack found;
+  for (const pugi::xml_node& image : children(root, "Image")) {
+    for (const pugi::xml_node& pixels : children(image, "Pixels")) {
+      Hyperstack stack = parse_ome_pixels(pixels, root.attribute("UUID").as_string(), pages);
+      if (stack.planes.empty()) continue;
+      if (!found.planes.empty()) fail<InputError>("it holds several OME series; save one alone");
+      found = std::move(stack);
+    }
+  }
+  if (found.planes.empty()) {
+    if (pages > 1) fail<InputError>("its OME-XML does not say what its {} pages are", pages);
+    found.planes.push_back({});
+  }
+  return found;
+}
+
+void check_choice(std::string_view axis, std::optional<int> choice, int size, bool needed) {
+  if (!choice && needed && size > 1) {
+    fail<InputError>("it has {1} {0}s; choose one with --{0}, from 0 to {2}", axis, size, size - 1);
+  }
+  if (choice.value_or(0) >= size) {
+    fail<InputError>("it has no {} {}; the last is {}", axis, choice.value_or(0), size - 1);
+  }
+}
+
+}  // namespace
+
+bool is_imagej(std::string_view description) {
+  return description.starts_with("ImageJ=") || description.starts_with("SCIFIO=");
+}
+
+Hyperstack parse_hyperstack(std::string_view description, int pages) {
+  if (is_imagej(description)) return parse_imagej(description, pages);
+  if (description.find("OME>") != std::string_view::npos) return parse_ome(description, pages);
+  Hyperstack stack{.times = pages};
+  add_planes(stack, {}, pages, "T");
+  return stack;
+}
+
+std::vector<int> select_pages(const Hyperstack& stack, const ReadOptions& options) {
+  check_choice("channel", options.channel, stack.channels, true);
+  check_choice("slice", options.slice, stack.slices, stack.times > 1);
+  std::vector<Plane> planes = stack.planes;
+  std::erase_if(planes, [&](const Plane& plane) {
+    return plane.channel != options.channel.value_or(plane.channel) ||
+           plane.slice != options.slice.value_or(plane.slice);
+  });
+  std::ranges::sort(planes, {},
+                    [](const Plane& plane) { return std::pair(plane.time, plane.slice); });
+  std::vector<int> pages(planes.size());
+  std::ranges::transform(planes, pages.begin(), &Plane::page);
+  return pages;
+}
+
+}  // namespace tiepoint

@@ -1,0 +1,27 @@
+// Steps between a file's samples and an Image that several formats share.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tiepoint/image.h"
+
+namespace tiepoint {
+
+// Widens `count` samples of `bits` bits, packed with the most significant bit first, to the
+// unsigned `type`. They are not rescaled.
+void unpack_bits(const std::byte* packed, int bits, std::size_t count, SampleType type, void* to);
+
+// Reverses the bytes of every sample.
+void swap_bytes(const Image& image);
+
+using PaletteEntry = std::array<std::uint16_t, 3>;
+
+// Replaces uint8 or uint16 indices by their red, green and blue, whose entries are of `type`. A
+// grey palette gives one channel, of the indices' type. Throws InputError for an index past the
+// end.
+Image apply_palette(const Image& indices, std::span<const PaletteEntry> palette, SampleType type);
+
+}  // namespace tiepoint

@@ -1,0 +1,44 @@
+#include "io/tiff_session.h"
+
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <utility>
+
+#include "io/file.h"
+
+namespace tiepoint {
+
+TiffSession::TiffSession(const std::filesystem::path& path, const char* mode,
+                         std::filesystem::path shown)
+    : path_(std::move(shown)) {
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+      TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(
+      options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 4 * kMaxImagePixels);
+  tiff_ = TIFFOpenExt(path.c_str(), mode, options.get());
+  require(tiff_ != nullptr);
+}
+
+TiffSession::~TiffSession() { TIFFClose(tiff_); }
+
+void TiffSession::require(bool succeeded) const {
+  if (succeeded) return;
+  const bool writing = tiff_ != nullptr && TIFFGetMode(tiff_) != 0;
+  const std::string cause = writing ? "it cannot be written" : "the file is cut off or damaged";
+  fail_file(path_, complaint_.empty() ? cause : cause + " (" + complaint_ + ")");
+}
+
+int TiffSession::on_error(TIFF* /*tiff*/, void* session, const char* /*module*/, const char* format,
+                          va_list arguments) {
+  std::string& complaint = static_cast<TiffSession*>(session)->complaint_;
+  std::array<char, 256> text{};
+  if (complaint.empty() && std::vsnprintf(text.data(), text.size(), format, arguments) > 0) {
+    complaint = text.data();
+  }
+  return 1;
+}
+
+}  // namespace tiepoint

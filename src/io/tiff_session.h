@@ -1,0 +1,53 @@
+// An open TIFF file, whose errors are exceptions that name it.
+#pragma once
+
+#include <tiffio.h>
+
+#include <cstdarg>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "tiepoint/image.h"
+
+namespace tiepoint {
+
+class TiffSession {
+ public:
+  // `mode` is TIFFOpen's. Errors name `shown`, which differs from `path` for a temporary file.
+  TiffSession(const std::filesystem::path& path, const char* mode, std::filesystem::path shown);
+  TiffSession(const std::filesystem::path& path, const char* mode)
+      : TiffSession(path, mode, path) {}
+  TiffSession(const TiffSession&) = delete;
+  TiffSession& operator=(const TiffSession&) = delete;
+  ~TiffSession();
+
+  [[nodiscard]] TIFF* get() const { return tiff_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  // Throws FileError with libtiff's first complaint unless `succeeded`.
+  void require(bool succeeded) const;
+
+  // A tag of the current directory, or its default in the standard. T must be libtiff's type for
+  // it.
+  template <class T>
+  [[nodiscard]] std::optional<T> tag(std::uint32_t id) const {
+    T value{};
+    return TIFFGetFieldDefaulted(tiff_, id, &value) != 0 ? std::optional(value) : std::nullopt;
+  }
+
+ private:
+  static int on_error(TIFF* tiff, void* session, const char* module, const char* format,
+                      va_list arguments);
+
+  std::filesystem::path path_;
+  std::string complaint_;
+  TIFF* tiff_ = nullptr;
+};
+
+// The pixels of the current directory. Indices are looked up in a palette if `use_palette`.
+Image decode_directory(const TiffSession& tiff, bool use_palette);
+// Pixels of the current directory's layout that lie uncompressed at another place in the file.
+Image decode_raw(const TiffSession& tiff, std::uint64_t offset);
+
+}  // namespace tiepoint
