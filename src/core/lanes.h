@@ -1,0 +1,19 @@
+// Formulas that are written once for a GPU thread's float and for a CPU's vector of floats.
+//
+// Such a formula is a template on the value type and uses only arithmetic operators, which the
+// compiler's vector types have too (see Floats in core/simd-inl.h). It must always be inlined, so
+// that it is compiled for the instruction set of the kernel that calls it.
+#pragma once
+
+#include "core/portable.h"
+
+#ifdef __CUDACC__
+#define TIEPOINT_LANES __host__ __device__ __forceinline__
+#define TIEPOINT_TEAM __device__ __forceinline__
+#else
+#define TIEPOINT_LANES [[gnu::always_inline]] inline
+// The same for code that a whole team of lanes runs together, which on a GPU is a warp.
+#define TIEPOINT_TEAM TIEPOINT_LANES
+// No vector is ever passed to one of these functions: they are all inlined.
+#pragma GCC diagnostic ignored "-Wpsabi"
+#endif
