@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -70,9 +71,8 @@ struct Plane {
   [[nodiscard]] TIEPOINT_HD bool contains(int x, int y) const {
     return x >= 0 && y >= 0 && x < width && y < height;
   }
-  TIEPOINT_HD operator Plane<const T>() const  // NOLINT(*-explicit-*): as T* to const T*
-    requires(!std::is_const_v<T>)
-  {
+  template <std::same_as<const T> Const>
+  TIEPOINT_HD operator Plane<Const>() const {  // NOLINT(*-explicit-*): as T* to const T*
     return {data, width, height, stride};
   }
 };

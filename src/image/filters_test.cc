@@ -69,7 +69,8 @@ TEST_P(Filters, NanReachesOnlyItsOwnTapsAndPrefilter) {
   pixels[25 * 50 + 25] = kNan;
   const auto values = resample(pixels, 50, 50, 0.5F);
   for (int i = 0; i < 2500; ++i) {
-    const double distance = std::max(std::abs(i % 50 - 24.5), std::abs(std::floor(i / 50.0) - 24.5));
+    const double distance =
+        std::max(std::abs(i % 50 - 24.5), std::abs(std::floor(i / 50.0) - 24.5));
     ASSERT_EQ(std::isnan(values[i]), distance < 2) << i;
     if (distance > 2 + kPrefilterRadius) {
       ASSERT_EQ(values[i], clean[i]) << i;
