@@ -1,0 +1,122 @@
+#include "frames.h"
+
+#include <fmt/core.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/vector.h>
+
+#include <utility>
+
+#include "arrays.h"
+#include "tiepoint/error.h"
+#include "tiepoint/io.h"
+
+namespace tiepoint::python {
+namespace {
+
+// The arrays of a Python iterator. The first is taken at once, on the calling thread: that tells
+// where the frames are, and on a GPU orders the job after all that the caller has enqueued.
+class ArrayFrames final : public FrameSource {
+ public:
+  ArrayFrames(nb::object arrays, std::optional<int> size)
+      : arrays_(std::move(arrays)), size_(size), first_(take()) {
+    if (first_.is_valid()) gpu_ = gpu_of(first_);
+  }
+
+  [[nodiscard]] std::optional<int> size() const override { return size_; }
+  [[nodiscard]] std::optional<int> gpu() const { return gpu_; }
+
+  std::optional<Frame> next() override {
+    const auto array = std::make_shared<InputArray>(count_ == 0 ? std::move(first_) : take());
+    if (!array->is_valid()) return std::nullopt;
+    std::string source = fmt::format("frame {}", count_++);
+    try {
+      if (gpu_of(*array) != gpu_) throw InputError("it is not on the same device as frame 0");
+      return Frame{view_of(*array), array, source};
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", source, error.what()));
+    }
+  }
+
+ private:
+  // An invalid array after the last.
+  [[nodiscard]] InputArray take() const {
+    const nb::gil_scoped_acquire gil;
+    const nb::object array = nb::steal(PyIter_Next(arrays_.ptr()));
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    return array.is_valid() ? nb::cast<InputArray>(array) : InputArray();
+  }
+
+  nb::object arrays_;
+  std::optional<int> size_;
+  InputArray first_;
+  std::optional<int> gpu_;
+  int count_ = 0;
+};
+
+std::vector<double> listed(const InvalidValues& invalid) {
+  return {invalid.values.begin(), invalid.values.begin() + invalid.count};
+}
+
+void bind_read_options(nb::module_& module) {
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def(nb::init<>())
+      .def_rw("keep_order", &ReadOptions::keep_order)
+      .def_prop_rw(
+          "frames",
+          [](const ReadOptions& options) {
+            const FrameRange& range = options.frames;
+            return fmt::format("{}:{}:{}", range.first,
+                               range.end == kMaxFrames ? "" : std::to_string(range.end),
+                               range.step);
+          },
+          [](ReadOptions& options, std::string_view text) {
+            options.frames = parse_frame_range(text);
+          })
+      .def_prop_rw(
+          "invalid", [](const ReadOptions& options) { return listed(options.invalid); },
+          [](ReadOptions& options, const std::vector<double>& values) {
+            options.invalid = {};
+            for (const double value : values) options.invalid.add(value);
+          })
+      .def_rw("channel", &ReadOptions::channel)
+      .def_rw("slice", &ReadOptions::slice)
+      .def_rw("threads", &ReadOptions::threads);
+}
+
+}  // namespace
+
+void bind_frames(nb::module_& module) {
+  bind_read_options(module);
+
+  nb::class_<Frame>(module, "Frame")
+      .def_prop_ro(
+          "pixels", [](const Frame& frame) { return to_numpy(frame.pixels, frame.owner); },
+          nb::rv_policy::reference)
+      .def_prop_ro("invalid", [](const Frame& frame) { return listed(frame.pixels.invalid); })
+      .def_prop_ro("source", [](const Frame& frame) { return decode(frame.source); })
+      .def_prop_ro("error", [](const Frame& frame) { return decode(frame.error); });
+
+  nb::class_<Series>(module, "Series")
+      .def_static(
+          "of_files",
+          [](const std::vector<std::filesystem::path>& names, const ReadOptions& options) {
+            return Series{open_frames(names, options)};
+          },
+          WithoutGil())
+      .def_static(
+          "of_arrays",
+          [](const nb::iterator& arrays, std::optional<int> size) {
+            auto frames = std::make_unique<ArrayFrames>(arrays, size);
+            const std::optional<int> gpu = frames->gpu();
+            return Series{std::move(frames), gpu};
+          },
+          nb::arg("arrays"), nb::arg("size").none())
+      .def("size", [](const Series& series) { return series.frames->size(); })
+      .def(
+          "next", [](Series& series) { return series.frames->next(); }, WithoutGil())
+      .def(
+          "peek", [](const Series& series, int index) { return series.frames->peek(index); },
+          WithoutGil());
+}
+
+}  // namespace tiepoint::python

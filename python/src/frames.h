@@ -1,0 +1,18 @@
+// The frames of one job, from files or from Python.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "tiepoint/frames.h"
+
+namespace tiepoint::python {
+
+// What _frames.as_series returns. Jobs must read it without holding the GIL.
+struct Series {
+  std::unique_ptr<FrameSource> frames;
+  // The GPU that holds the frames, for device_for.
+  std::optional<int> gpu;
+};
+
+}  // namespace tiepoint::python

@@ -1,0 +1,55 @@
+#include <exception>
+
+#include "bindings.h"
+#include "tiepoint/error.h"
+#include "tiepoint/status.h"
+
+namespace tiepoint::python {
+namespace {
+
+void raise_as(const char* type, const Error& error) {
+  const nb::object python_type = nb::module_::import_("tiepoint._errors").attr(type);
+  PyErr_SetObject(python_type.ptr(), decode(error.what()).ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const OptionError& error) {
+    raise_as("OptionError", error);
+  } catch (const InputError& error) {
+    raise_as("InputError", error);
+  } catch (const FileError& error) {
+    raise_as("FileError", error);
+  } catch (const DeviceError& error) {
+    raise_as("DeviceError", error);
+  } catch (const Error& error) {
+    raise_as("Error", error);
+  }
+}
+
+nb::tuple machine() {
+  const Machine here = describe_machine();
+  nb::list gpus;
+  for (const Gpu& gpu : here.gpus) {
+    gpus.append(nb::make_tuple(gpu.name, gpu.compute_capability, gpu.memory_bytes));
+  }
+  return nb::make_tuple(here.vector_instructions, here.threads, gpus, here.why_no_gpu);
+}
+
+void bind(nb::module_& module) {
+  // A daemon thread may still hold our objects when the interpreter exits.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.def("version", version);
+  module.def("machine", machine);
+  module.def("status_names", [] { return kStatusNames; });
+
+  bind_frames(module);
+  bind_synth(module);
+}
+
+}  // namespace
+}  // namespace tiepoint::python
+
+NB_MODULE(_core, module) { tiepoint::python::bind(module); }

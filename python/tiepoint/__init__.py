@@ -1,0 +1,27 @@
+"""Measures where things in one image went in the next, on the CPU or the GPU.
+
+x is the column and y the row, and (0, 0) is the centre of the top-left pixel. What lies at (x, y)
+in the reference is found at (x + u, y + v).
+"""
+
+from . import _core
+from ._errors import DeviceError, Error, FileError, InputError, OptionError
+from ._frames import Frames, open
+from ._machine import Gpu, Machine, machine
+from ._synth import Specimen, synth
+
+__version__ = _core.version()
+__all__ = [
+    "DeviceError",
+    "Error",
+    "FileError",
+    "Frames",
+    "Gpu",
+    "InputError",
+    "Machine",
+    "OptionError",
+    "Specimen",
+    "machine",
+    "open",
+    "synth",
+]

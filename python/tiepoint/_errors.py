@@ -1,0 +1,21 @@
+"""A wrong call raises one of these. A hard image never does: its results get a status."""
+
+
+class Error(Exception):
+    """The base of tiepoint's exceptions."""
+
+
+class OptionError(Error, ValueError):
+    """An option is out of range or contradicts another, whatever the input."""
+
+
+class InputError(Error, ValueError):
+    """The input does not suit the call: a wrong shape or type, unequal frames, no points."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written. The message names it."""
+
+
+class DeviceError(Error, RuntimeError):
+    """The GPU is missing, out of memory or has failed."""

@@ -1,0 +1,141 @@
+"""Series of frames: files, arrays and iterables."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import chain, islice
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import ImageLike, as_image, is_on_gpu
+from ._errors import FileError, InputError
+from ._options import configure, shows_options
+
+PathLike: TypeAlias = str | os.PathLike[str]
+FramesLike: TypeAlias = PathLike | Iterable[PathLike] | ImageLike | Iterable[ImageLike]
+
+
+class ReadOptions(TypedDict, total=False):
+    frames: str | slice
+    keep_order: bool
+    invalid: float | Sequence[float]
+    channel: int | None
+    slice: int | None
+    threads: int
+
+
+class Frames:
+    """Frames in files, which are read when they are needed. `open` makes one."""
+
+    def __init__(self, names: Iterable[PathLike], options: ReadOptions) -> None:
+        self._names = list(names)
+        self._options = options
+        self._index = self._start()
+
+    def _start(self) -> _core.Series:
+        options = configure(_core.ReadOptions(), self._options, frames=_as_range, invalid=np.ravel)
+        return _core.Series.of_files(self._names, options)
+
+    def __iter__(self) -> Iterator[NDArray[Any]]:
+        series = self._start()
+        while frame := series.next():
+            yield _pixels(frame)
+
+    def __len__(self) -> int:
+        size = self._index.size()
+        if size is None:
+            raise TypeError("the number of these frames is not known until they have been read")
+        return size
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, index: int) -> NDArray[Any]:
+        position = index + len(self) if index < 0 else index
+        size = self._index.size()
+        if position >= 0 and (size is None or position < size):
+            if frame := self._index.peek(position):
+                return _pixels(frame)
+            for pixels in islice(self, position, None):
+                return pixels
+        raise IndexError(f"there is no frame {index}")
+
+    def __reduce__(self) -> tuple[type["Frames"], tuple[list[PathLike], ReadOptions]]:
+        return Frames, (self._names, self._options)
+
+    def __repr__(self) -> str:
+        more = ", ..." if len(self._names) > 1 else ""
+        return f"Frames({os.fspath(self._names[0])!r}{more})"
+
+
+@shows_options(ReadOptions, _core.ReadOptions())
+def open(names: PathLike | Iterable[PathLike], **options: Unpack[ReadOptions]) -> Frames:
+    """Open a file, a folder, a pattern such as "run/*.tif", or a list of them, as frames.
+
+    The result can be passed to any job, iterated, indexed and pickled. Frames are arrays of shape
+    (height, width) or (height, width, channels) with the samples as stored; they are masked arrays
+    where some values are invalid. Reading a damaged frame raises FileError.
+
+    Args:
+        names: Folders and patterns go in number order, img2 before img10, and so do three or more
+            listed names that differ only in a number.
+        frames: The frames to take, as a slice or as "A:B:STEP".
+        keep_order: Take listed names in the order given.
+        invalid: Sample values that mark a pixel as not measured.
+        channel, slice: Which channel and depth slice of an ImageJ or OME stack, from 0.
+        threads: The most frames to decode at once; 0 for one for each core.
+    """
+    return Frames([names] if isinstance(names, str | os.PathLike) else names, options)
+
+
+def as_series(frames: Any) -> _core.Series:
+    """Any kind of frames, as the extension's jobs take them."""
+    if isinstance(frames, str | os.PathLike):
+        return _core.Series.of_files([frames], _core.ReadOptions())
+    if isinstance(frames, Frames):
+        return frames._start()
+    if not isinstance(frames, Iterable) or getattr(frames, "ndim", 3) not in (1, 3, 4):
+        shape = getattr(frames, "shape", None)
+        found = f"the type {type(frames).__name__}" if shape is None else f"the shape {shape}"
+        raise InputError(f"frames has {found}; it must be a path, a stack or an iterable of images")
+
+    rest = iter(frames)
+    first = list(islice(rest, 1))
+    images: Iterator[Any] = chain(first, rest)
+    if first and isinstance(first[0], str | os.PathLike):
+        return _core.Series.of_files(list(images), _core.ReadOptions())
+    if not (isinstance(frames, Sequence) or hasattr(frames, "shape")):
+        # Jobs read ahead, and a camera's generator may fill one buffer again and again.
+        images = map(_copy, images)
+    size = len(frames) if isinstance(frames, Sized) else None
+    return _core.Series.of_arrays(map(as_image, images), size)
+
+
+def as_image_or_file(image: Any) -> Any:
+    """Like as_image, but a path gives its file's first frame."""
+    return as_image(open(image)[0] if isinstance(image, str | os.PathLike) else image)
+
+
+def _copy(image: Any) -> Any:
+    if is_on_gpu(image):
+        return image.clone() if hasattr(image, "clone") else image.copy()
+    return np.array(as_image(image))
+
+
+def _as_range(frames: str | slice) -> str:
+    if not isinstance(frames, slice):
+        return frames
+    return ":".join("" if n is None else str(n) for n in (frames.start, frames.stop, frames.step))
+
+
+def _pixels(frame: _core.Frame) -> NDArray[Any]:
+    if frame.error:
+        raise FileError(frame.error)
+    pixels: NDArray[Any] = frame.pixels
+    if not frame.invalid:
+        return pixels
+    # A float32 image holds the rounded form of a value such as -9999.9.
+    invalid = np.array(frame.invalid, pixels.dtype if pixels.dtype.kind == "f" else None)
+    return np.ma.masked_array(pixels, np.isin(pixels, invalid))

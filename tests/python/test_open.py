@@ -1,0 +1,57 @@
+import os
+import pickle
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+
+import tiepoint
+
+
+@pytest.fixture
+def stack():
+    return np.random.default_rng(1).integers(0, 65535, (12, 20, 30), np.uint16)
+
+
+@pytest.fixture
+def folder(stack, tmp_path):
+    for number, frame in enumerate(stack):
+        cv2.imwrite(tmp_path / f"img{number}.png", frame)
+    return tmp_path
+
+
+def test_reads_folders_patterns_and_lists_in_number_order(stack, folder):
+    for names in (folder, f"{folder}/*.png", sorted(folder.iterdir())):
+        np.testing.assert_array_equal(list(tiepoint.open(names)), stack, strict=True)
+
+
+def test_can_be_indexed_selected_and_pickled(stack, tmp_path):
+    tifffile.imwrite(tmp_path / "stack.tif", stack)
+    frames = pickle.loads(
+        pickle.dumps(tiepoint.open(tmp_path / "stack.tif", frames=slice(1, 9, 3)))
+    )
+    assert len(frames) == 3
+    np.testing.assert_array_equal(frames[-1], stack[7])
+    np.testing.assert_array_equal(list(frames), stack[1:9:3])
+    with pytest.raises(IndexError):
+        frames[3]
+
+
+def test_colour_is_a_last_axis_in_rgb_order(tmp_path):
+    rgb = np.random.default_rng(1).integers(0, 255, (5, 7, 3), np.uint8)
+    cv2.imwrite(tmp_path / "colour.png", rgb[..., ::-1])
+    np.testing.assert_array_equal(tiepoint.open(tmp_path / "colour.png")[0], rgb)
+
+
+def test_invalid_values_are_masked(stack, folder):
+    frame = tiepoint.open(folder, invalid=int(stack[0, 3, 4]))[0]
+    np.testing.assert_array_equal(frame.mask, stack[0] == stack[0, 3, 4])
+
+
+def test_errors_name_the_file(folder):
+    with pytest.raises(OSError, match=r"caf.\.png"):
+        tiepoint.open(folder / os.fsdecode(b"caf\xe9.png"))
+    os.truncate(folder / "img5.png", 200)
+    with pytest.raises(tiepoint.FileError, match=r"img5\.png"):
+        list(tiepoint.open(folder))
