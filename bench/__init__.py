@@ -1,0 +1,1 @@
+"""Times tiepoint beside its peers. Each subject is a module with a list of rows, `ROWS`."""
