@@ -118,6 +118,13 @@ def as_image_or_file(image: Any) -> Any:
     return as_image(open(image)[0] if isinstance(image, str | os.PathLike) else image)
 
 
+def as_mask(mask: Any) -> Any:
+    """Like as_image_or_file, but always in host memory."""
+    if is_on_gpu(mask):
+        mask = mask.cpu() if hasattr(mask, "cpu") else np.from_dlpack(mask, device="cpu")
+    return as_image_or_file(mask)
+
+
 def _copy(image: Any) -> Any:
     if is_on_gpu(image):
         return image.clone() if hasattr(image, "clone") else image.copy()
