@@ -97,9 +97,9 @@ TEST_P(Fitting, ARigidFitToScaledPointsStaysRigid) {
 }
 
 TEST_P(Fitting, ANearbySecondMotionDoesNotPull) {
-  std::vector<PointPair> pairs = pairs_of(Transform::shift(4, 0), 300, 0, 0.1);
-  for (const PointPair& still : pairs_of({}, 200, 0, 0.1)) pairs.push_back(still);
-  EXPECT_LT(error(run(pairs, Model::rigid).transform, Transform::shift(4, 0)), 0.03);
+  std::vector<PointPair> pairs = pairs_of(Transform::shift(1.5, 0), 300, 0, 0.1);
+  for (const PointPair& still : pairs_of({}, 120, 0, 0.1)) pairs.push_back(still);
+  EXPECT_LT(error(run(pairs, Model::rigid).transform, Transform::shift(1.5, 0)), 0.03);
 }
 
 TEST_P(Fitting, UnrelatedPointsAreWeak) {

@@ -33,25 +33,40 @@ struct Observation {
 inline constexpr int kFields = 8;
 using FieldAmounts = std::array<double, kFields>;
 
-// The lower triangle of the matrix by rows, the right-hand side, and the sums of the weights and of
-// the weighted misfits.
+// Tukey's cutoff as a multiple of the residuals' scale: 95% efficient for Gaussian errors.
+inline constexpr double kCutoffInScales = 4.6;
+
+// The range of that cutoff, which follows the scale from `first` on. What is beyond `most` does not
+// count towards the scale either.
+struct Cutoffs {
+  double first = 0;
+  double least = 0;
+  double most = 0;
+};
+
+// The lower triangle of the matrix by rows, the right-hand side, the number of observations, and
+// the sum of m / (m + s^2) over their misfits m. The scale s is where that is half their number, so
+// like a median it ignores a large minority.
 struct NormalEquations {
   static constexpr int kRight = kFields * (kFields + 1) / 2;
-  static constexpr int kWeight = kRight + kFields;
-  static constexpr int kMisfit = kWeight + 1;
-  static constexpr int kSize = kMisfit + 1;
+  static constexpr int kCount = kRight + kFields;
+  static constexpr int kLoss = kCount + 1;
+  static constexpr int kSize = kLoss + 1;
   using Sums = std::array<double, kSize>;
 
   TIEPOINT_HD static constexpr int at(int row, int column) { return row * (row + 1) / 2 + column; }
 
   // Adds an observation with Tukey's biweight, which falls to zero at a misfit of cutoff^2.
   TIEPOINT_HD static void add(const Observation& seen, const Transform& map, Point origin,
-                              double cutoff, int fields, Sums& sums) {
+                              double cutoff, double most, int fields, Sums& sums) {
     const Point mapped = map(seen.pair.from);
     const double dx = seen.pair.to.x - mapped.x;
     const double dy = seen.pair.to.y - mapped.y;
     const double misfit = seen.misfit(dx, dy);
-    if (!(misfit < square(cutoff) && seen.xx + seen.yy > 0)) return;
+    if (!(misfit < square(most) && seen.xx + seen.yy > 0)) return;
+    sums[kCount] += 1;
+    sums[kLoss] += misfit / (misfit + square(cutoff / kCutoffInScales));
+    if (misfit >= square(cutoff)) return;
     const double weight = square(1 - misfit / square(cutoff));
     const double x = mapped.x - origin.x;
     const double y = mapped.y - origin.y;
@@ -68,8 +83,6 @@ struct NormalEquations {
       }
       sums[kRight + row] += pull_x * dx + pull_y * dy;
     }
-    sums[kWeight] += weight;
-    sums[kMisfit] += weight * misfit;
   }
 
   // Eliminates in place. False if the observations leave some field free.
@@ -115,28 +128,19 @@ TIEPOINT_HD Transform step_about(Point origin, const FieldAmounts& amounts) {
   return Transform::shift(origin.x, origin.y) * step * Transform::shift(-origin.x, -origin.y);
 }
 
-// The range of Tukey's cutoff, which follows the spread of the residuals from `first` on.
-struct Cutoffs {
-  double first = 0;
-  double least = 0;
-  double most = 0;
-};
-
 // Refines `map` on observe(0), ..., observe(count - 1) and returns the last cutoff, or 0 if the
 // observations do not fix the model.
 template <class Team, class Observe>
 TIEPOINT_HD double refine_robustly(const Team& team, int count, const Observe& observe, Model model,
                                    Point origin, const Cutoffs& cutoffs, int max_steps,
                                    Transform& map) {
-  // In root mean square lengths of the residual: 95% efficient for Gaussian errors.
-  constexpr double kCutoffInRms = 4;
   using Equations = NormalEquations;
   const int fields = parameter_count(model);
   double cutoff = cutoffs.first;
   for (int step = 0; step < max_steps; ++step) {
     auto sums =
         team.template sum<double, Equations::kSize>(count, [&](int index, Equations::Sums& totals) {
-          Equations::add(observe(index), map, origin, cutoff, fields, totals);
+          Equations::add(observe(index), map, origin, cutoff, cutoffs.most, fields, totals);
         });
     FieldAmounts amounts{};
     if (!Equations::solve(sums, fields, amounts)) return 0;
@@ -148,10 +152,13 @@ TIEPOINT_HD double refine_robustly(const Team& team, int count, const Observe& o
     for (int i = 0; i < kFields; ++i) {
       if (i < fields) removed += square(sums[Equations::kRight + i]) / sums[Equations::at(i, i)];
     }
-    const double variance = sums[Equations::kMisfit] / sums[Equations::kWeight];
-    const double next = std::clamp(kCutoffInRms * std::sqrt(variance), cutoffs.least, cutoffs.most);
+    // Exact for misfits that are all equal.
+    const double loss = std::min(sums[Equations::kLoss] / sums[Equations::kCount], 0.8);
+    const double next =
+        std::clamp(cutoff * std::sqrt(loss / (1 - loss)), cutoffs.least, cutoffs.most);
     // Settled: the step was a tenth of the result's own uncertainty.
-    if (removed <= 0.01 * variance && next > 0.9 * cutoff && next < 1.1 * cutoff) break;
+    const bool settled = removed <= square(0.1 * cutoff / kCutoffInScales);
+    if (settled && next > 0.95 * cutoff && next < 1.05 * cutoff) break;
     cutoff = next;
   }
   return cutoff;
