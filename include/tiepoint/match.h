@@ -1,0 +1,75 @@
+// Matching two images' features by their descriptors.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "tiepoint/device.h"
+#include "tiepoint/features.h"
+#include "tiepoint/fit.h"
+
+namespace tiepoint {
+
+// Larger sets and longer descriptors are refused.
+inline constexpr int kMaxDescriptors = 1 << 23;
+inline constexpr int kMaxDescriptorLength = 512;
+
+// The two candidates nearest to one query, by Euclidean distance. Of two that are equally near, the
+// earlier comes first. Where there are not two, the index is -1 and the distance NaN.
+struct Neighbours {
+  std::array<int, 2> index;
+  std::array<float, 2> distance;
+};
+
+// An exhaustive search on the descriptors as they are; keypoints are not needed. Throws InputError
+// if the two sets' descriptors differ in length.
+std::vector<Neighbours> nearest_neighbours(const FeaturesView& queries,
+                                           const FeaturesView& candidates,
+                                           const Device& device = {});
+
+struct MatchOptions {
+  // A feature's nearest neighbour is a match if it is nearer than this fraction of the distance to
+  // the second nearest. 1 keeps them all.
+  double ratio = 0.8;
+  // Keeps only features that are each other's nearest neighbour.
+  bool cross_check = false;
+  // Drops matches that moved farther than this many pixels.
+  std::optional<double> max_shift;
+  // Compares SIFT descriptors as RootSIFT, which gives fewer wrong matches. Any 128 whole numbers
+  // from 0 to 255 are taken for SIFT.
+  bool root = true;
+  // Fits this model to the matches, with the next three options as in FitOptions.
+  std::optional<Model> model;
+  double threshold = FitOptions{}.threshold;
+  int max_iterations = FitOptions{}.max_iterations;
+  std::uint64_t seed = FitOptions{}.seed;
+  Device device;
+};
+
+// Throws OptionError for an option that is out of range.
+void check(const MatchOptions& options);
+
+struct Match {
+  // Which feature of each set.
+  int first = 0;
+  int second = 0;
+  // Between the descriptors as they were compared.
+  float distance = 0;
+};
+
+// In the order of the first set.
+struct Matches {
+  std::vector<Match> matches;
+  // The positions of each match's two keypoints.
+  std::vector<PointPair> pairs;
+  // There if a model was asked for.
+  std::optional<Fit> fit;
+  // The device that was used; never `automatic`.
+  Device device;
+};
+
+Matches match(const FeaturesView& first, const FeaturesView& second,
+              const MatchOptions& options = {});
+
+}  // namespace tiepoint

@@ -1,0 +1,10 @@
+#include "core/launch.cuh"
+#include "match/steps.h"
+
+namespace tiepoint {
+
+TIEPOINT_GPU_STEP(PrepareDescriptors);
+TIEPOINT_GPU_STEP(SelectMatches);
+TIEPOINT_GPU_STEP(ListMatches);
+
+}  // namespace tiepoint
