@@ -1,0 +1,129 @@
+// A transform near one point, in floats that stay small however large the image.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+
+#include "core/lanes.h"
+#include "image/spline.h"
+#include "tiepoint/transform.h"
+
+namespace tiepoint {
+
+// H(anchor + d) = (left, top) + fraction + J d / (1 + tilt . d), exactly.
+struct LocalMap {
+  int left, top;
+  float fraction_x, fraction_y;
+  float xx, xy, yx, yy;
+  float tilt_x, tilt_y;
+
+  TIEPOINT_HD static LocalMap at(const Transform& map, int anchor_x, int anchor_y) {
+    constexpr double kFarthest = 1 << 20;
+    const Point anchor{static_cast<double>(anchor_x), static_cast<double>(anchor_y)};
+    const Point p = map(anchor);
+    const double scale = 1 / map.depth(anchor);
+    const auto whole = [](double x) {
+      return std::abs(x) < kFarthest ? static_cast<int>(std::floor(x)) : 0;
+    };
+    const auto scaled = [scale](double x) { return static_cast<float>(x * scale); };
+    const auto& h = map.h;
+    return {whole(p.x),
+            whole(p.y),
+            static_cast<float>(p.x - whole(p.x)),
+            static_cast<float>(p.y - whole(p.y)),
+            scaled(h[0] - h[6] * p.x),
+            scaled(h[1] - h[7] * p.x),
+            scaled(h[3] - h[6] * p.y),
+            scaled(h[4] - h[7] * p.y),
+            scaled(h[6]),
+            scaled(h[7])};
+  }
+
+  // Where anchor + (dx, dy) goes, measured from (left, top).
+  template <class V>
+  TIEPOINT_LANES void place(const V& dx, float dy, V& x, V& y) const {
+    const V scale = 1.0F / (tilt_x * dx + (1.0F + tilt_y * dy));
+    x = (xx * dx + xy * dy) * scale + fraction_x;
+    y = (yx * dx + yy * dy) * scale + fraction_y;
+  }
+};
+
+// Reads a plane, which has a border of kSplineBorder, through a LocalMap.
+struct Sampler {
+  // Spline coefficients, or else pixels to interpolate linearly.
+  Plane<const float> plane;
+  bool spline = true;
+  // How far past the outermost pixel centres there still are values: at most 1, and may be
+  // negative.
+  float reach = 0;
+
+  // Whether a position that is measured from the map's corner has a value; a mask for a vector.
+  template <class V>
+  TIEPOINT_LANES auto covers(const LocalMap& map, const V& x, const V& y) const {
+    return (x >= static_cast<float>(-map.left) - reach) &
+           (x < static_cast<float>(plane.width - 1 - map.left) + reach) &
+           (y >= static_cast<float>(-map.top) - reach) &
+           (y < static_cast<float>(plane.height - 1 - map.top) + reach);
+  }
+
+  template <class V>
+  TIEPOINT_LANES void weights(const V& t, V (&taps)[4]) const {
+    if (spline) {
+      spline_weights(t, taps);
+      return;
+    }
+    taps[0] = taps[3] = V{};
+    taps[1] = 1.0F - t;
+    taps[2] = t;
+  }
+
+  // The sum of the 4 x 4 taps from `first` on. The lanes of a vector read consecutive ones.
+  template <class V>
+  TIEPOINT_LANES V blend(const V (&wx)[4], const V (&wy)[4], const float* first) const {
+    V value{};
+    TIEPOINT_UNROLL
+    for (int j = 0; j < 4; ++j, first += plane.stride) {
+      V row{};
+      TIEPOINT_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        V tap;
+        if constexpr (std::is_same_v<V, float>) {
+          tap = first[i];
+        } else {
+          std::memcpy(&tap, first + i, sizeof tap);
+        }
+        row += wx[i] * tap;
+      }
+      value += wy[j] * row;
+    }
+    return value;
+  }
+
+  // The value at anchor + (dx, dy): NaN outside the plane and beside invalid pixels.
+  [[nodiscard]] TIEPOINT_HD float operator()(const LocalMap& map, int dx, int dy) const {
+    float x = 0;
+    float y = 0;
+    map.place(static_cast<float>(dx), static_cast<float>(dy), x, y);
+    if (covers(map, x, y) == 0) return kNan;
+    const float column = std::floor(x);
+    const float row = std::floor(y);
+    float wx[4];
+    float wy[4];
+    weights(x - column, wx);
+    weights(y - row, wy);
+    const float* first =
+        &plane.at(map.left + static_cast<int>(column) - 1, map.top + static_cast<int>(row) - 1);
+    return blend(wx, wy, first);
+  }
+};
+
+// The side of the square of pixels that share an anchor.
+inline constexpr int kPatch = 32;
+
+// The sampler's values for kPatch x kPatch pixels from the anchor on, by rows, on the CPU's
+// vectors.
+void sample_patch_cpu(const Sampler& sampler, const LocalMap& map, float* values);
+
+}  // namespace tiepoint

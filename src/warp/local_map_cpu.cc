@@ -1,0 +1,83 @@
+#include <cstdint>
+
+#include "warp/local_map.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "warp/local_map_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tiepoint::HWY_NAMESPACE {
+
+constexpr int kN = kLanes<float>;
+using Ints = VectorOf<std::int32_t, kN>::Type;
+
+// Each lane has its own 4 x 4 taps. Four neighbours in a row are one small load, which is several
+// times faster than a gather; the columns are summed first, and then turned into lanes.
+HWY_INLINE Floats blend_scattered(const Plane<const float>& plane, Ints offsets,
+                                  const Floats (&wx)[4], const Floats (&wy)[4]) {
+  using Four = FloatsOf<4>;
+  const hn::ScalableTag<float> d;
+  HWY_ALIGN float columns[4 * kN];
+#pragma GCC unroll 1
+  for (int lane = 0; lane < kN; ++lane) {
+    const float* taps = plane.data + offsets[lane];
+    Four sum = wy[0][lane] * load_floats<Four>(taps);
+    TIEPOINT_UNROLL
+    for (int j = 1; j < 4; ++j) sum += wy[j][lane] * load_floats<Four>(taps += plane.stride);
+    store_floats(sum, &columns[4 * lane]);
+  }
+  hn::Vec<decltype(d)> c[4];
+  hn::LoadInterleaved4(d, columns, c[0], c[1], c[2], c[3]);
+  return wx[0] * c[0].raw + wx[1] * c[1].raw + wx[2] * c[2].raw + wx[3] * c[3].raw;
+}
+
+void sample_patch(const Sampler& shared_sampler, const LocalMap& shared_map,
+                  float* HWY_RESTRICT values) {
+  const Sampler sampler = shared_sampler;
+  const LocalMap map = shared_map;
+  const hn::ScalableTag<float> d;
+  const hn::ScalableTag<std::int32_t> di;
+  const Floats lanes = hn::Iota(d, 0).raw;
+  for (int i = 0; i < kPatch * kPatch; i += kN) {
+    const int dy = i / kPatch;
+    Floats x;
+    Floats y;
+    map.place(lanes + static_cast<float>(i % kPatch), static_cast<float>(dy), x, y);
+    const Ints covered = sampler.covers(map, x, y);
+    const Floats column = hn::Floor(as_highway(x)).raw;
+    const Floats row = hn::Floor(as_highway(y)).raw;
+    Floats wx[4];
+    Floats wy[4];
+    sampler.weights(x - column, wx);
+    sampler.weights(y - row, wy);
+    const Ints rows = covered & (__builtin_convertvector(row, Ints) + (map.top - 1));
+    const Ints offsets = rows * sampler.plane.stride +
+                         (covered & (__builtin_convertvector(column, Ints) + (map.left - 1)));
+
+    // Under a small rotation most vectors read consecutive pixels of one row.
+    const auto consecutive = hn::Eq(hn::BitCast(di, as_highway(reinterpret_cast<Floats>(offsets))),
+                                    hn::Iota(di, offsets[0]));
+    const Floats value = hn::AllTrue(di, consecutive)
+                             ? sampler.blend(wx, wy, sampler.plane.data + offsets[0])
+                             : blend_scattered(sampler.plane, offsets, wx, wy);
+    store_floats(covered != 0 ? value : kNan, values + i);
+  }
+}
+
+}  // namespace tiepoint::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tiepoint {
+
+HWY_EXPORT(sample_patch);
+
+void sample_patch_cpu(const Sampler& sampler, const LocalMap& map, float* values) {
+  HWY_DYNAMIC_DISPATCH(sample_patch)(sampler, map, values);
+}
+
+}  // namespace tiepoint
+#endif
