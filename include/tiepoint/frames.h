@@ -56,4 +56,20 @@ class FrameSource {
   [[nodiscard]] virtual SeriesInfo info() const { return {}; }
 };
 
+struct SeriesSummary {
+  int frames = 0;
+  // The rest describes the first frame.
+  int width = 0;
+  int height = 0;
+  SampleType type = SampleType::uint8;
+  int channels = 0;
+  // Of the valid pixels' grey values, as they are analysed. NaN if there are none.
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+};
+
+// Takes the first frame, which must be in host memory, and the others only if they must be counted.
+SeriesSummary summarize(FrameSource& frames);
+
 }  // namespace tiepoint

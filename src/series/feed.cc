@@ -1,0 +1,117 @@
+#include "series/feed.h"
+
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "core/buffer.h"
+#include "core/fail.h"
+#include "core/task_queue.h"
+#include "image/convert.h"
+
+namespace tiepoint {
+
+Frame take_first(FrameSource& source) {
+  std::optional<Frame> first = source.next();
+  if (!first) fail<InputError>("there are no frames");
+  if (!first->error.empty()) throw FileError(first->error);
+  naming_source(*first, [&] { check(first->pixels); });
+  return std::move(*first);
+}
+
+class FrameFeed::Uploader {
+ public:
+  Uploader(const Device& device, int slots)
+      : context_(Context::create(device)), ring_(slots, ImageLoader(*context_)) {}
+
+  // Replaces a view of host memory by one of the next slot, at some time before wait() returns.
+  void start(ImageView& pixels) {
+    ImageLoader& slot = ring_[started_++ % ring_.size()];
+    queue_.push([this, &slot, &pixels] {
+      pixels = slot.load(lock_pages(pixels));
+      context_->synchronize();
+    });
+  }
+
+  void wait() { queue_.wait(); }
+
+ private:
+  // A copy in page-locked memory. A view whose rows are not packed is left to the driver.
+  ImageView lock_pages(const ImageView& image) {
+    ImageView locked =
+        ImageView::packed(nullptr, image.type, image.width, image.height, image.channels);
+    if (image.pixel_stride != locked.pixel_stride ||
+        (image.channels > 1 && image.channel_stride != locked.channel_stride)) {
+      return image;
+    }
+    const std::size_t bytes = locked.row_stride * image.height;
+    if (staging_.size() < bytes) staging_ = Buffer<std::byte>(*context_, bytes, Memory::host);
+    constexpr std::ptrdiff_t kBytesPerTask = 1 << 20;
+    const int grain = static_cast<int>(kBytesPerTask / locked.row_stride) + 1;
+    context_->parallel_for(image.height, grain, [&](int begin, int end, int /*worker*/) {
+      for (int y = begin; y < end; ++y) {
+        std::memcpy(staging_.data() + y * locked.row_stride,
+                    static_cast<const std::byte*>(image.data) + y * image.row_stride,
+                    locked.row_stride);
+      }
+    });
+    locked.data = staging_.data();
+    locked.invalid = image.invalid;
+    return locked;
+  }
+
+  std::unique_ptr<Context> context_;
+  std::vector<ImageLoader> ring_;
+  Buffer<std::byte> staging_;
+  std::size_t started_ = 0;
+  TaskQueue queue_{1};
+};
+
+FrameFeed::FrameFeed(FrameSource& source, Frame first, const Device& device, int kept)
+    : source_(&source), width_(first.pixels.width), height_(first.pixels.height) {
+  first_ = std::move(first);
+  if (device.kind == Device::Kind::cuda) uploader_ = std::make_unique<Uploader>(device, kept + 1);
+}
+
+FrameFeed::~FrameFeed() = default;
+
+std::optional<FedFrame> FrameFeed::next() {
+  if (failure_) std::rethrow_exception(failure_);
+  if (!coming_) fetch();
+  if (uploader_) uploader_->wait();
+  std::optional<FedFrame> current = std::exchange(coming_, std::nullopt);
+  if (uploader_ && current && current->frame.pixels.memory == Memory::host) {
+    try {
+      fetch();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+  return current;
+}
+
+void FrameFeed::fetch() {
+  if (ended_) return;
+  std::optional<Frame> frame = first_ ? std::exchange(first_, std::nullopt) : source_->next();
+  ended_ = !frame;
+  if (!frame) return;
+  if (frame->error.empty()) check_size(*frame);
+  ++fetched_;
+  const ImageView pixels = frame->pixels;
+  FedFrame& coming = coming_.emplace(FedFrame{std::move(*frame), pixels});
+  if (uploader_ && coming.frame.error.empty() && pixels.memory == Memory::host) {
+    uploader_->start(coming.pixels);
+  }
+}
+
+void FrameFeed::check_size(Frame& frame) const {
+  naming_source(frame, [&] { check(frame.pixels); });
+  if (frame.pixels.width == width_ && frame.pixels.height == height_) return;
+  frame.error = fmt::format("{}: the image is {}x{} but the first frame is {}x{}",
+                            frame.source.empty() ? fmt::format("frame {}", fetched_) : frame.source,
+                            frame.pixels.width, frame.pixels.height, width_, height_);
+  frame.pixels = {};
+  frame.owner = nullptr;
+}
+
+}  // namespace tiepoint
