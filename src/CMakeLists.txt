@@ -1,9 +1,11 @@
 find_package(PkgConfig REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libpng libjpeg pugixml)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET
+  cairo hdf5>=1.10.7 libjpeg libpng libtiff-4>=4.5 pugixml)
 
 add_library(tiepoint STATIC ${TIEPOINT_SOURCES})
 add_library(tiepoint::tiepoint ALIAS tiepoint)
@@ -12,7 +14,7 @@ target_include_directories(tiepoint
   PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_features(tiepoint PUBLIC cxx_std_20)
 target_link_libraries(tiepoint PRIVATE Eigen3::Eigen fmt::fmt PkgConfig::hwy TBB::tbb)
-target_link_libraries(tiepoint PRIVATE PkgConfig::formats)
+target_link_libraries(tiepoint PRIVATE PkgConfig::formats nlohmann_json::nlohmann_json)
 if(TIEPOINT_WITH_CUDA)
   target_compile_definitions(tiepoint PUBLIC "$<BUILD_INTERFACE:TIEPOINT_WITH_CUDA>")
   target_link_libraries(tiepoint PRIVATE CUDA::cudart_static)

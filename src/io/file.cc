@@ -1,6 +1,7 @@
 #include "io/file.h"
 
-#include <algorithm>
+#include <unistd.h>
+
 #include <cctype>
 #include <cerrno>
 #include <system_error>
@@ -33,6 +34,14 @@ std::string lower_case(std::string_view text) {
 
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_errno(path);
+    if (written > 0) bytes.remove_prefix(written);
+  }
 }
 
 InputFile::InputFile(std::filesystem::path path)

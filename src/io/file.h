@@ -20,6 +20,9 @@ namespace tiepoint {
 std::string extension_of(const std::filesystem::path& path);
 std::string lower_case(std::string_view text);
 
+// Writes every byte to a file descriptor, or throws an error that names `path`.
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
+
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);

@@ -48,13 +48,12 @@ std::vector<Directory> list_pages(const TiffSession& tiff, bool& whole) {
 
 // Inches are left out: 72 or 300 dots an inch is what programs write when they know nothing.
 std::optional<PixelSize> resolution_as_size(const TiffSession& tiff, std::string unit) {
-  if (unit.empty() && tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT) == RESUNIT_CENTIMETER) {
-    unit = "cm";
-  }
-  const float x = tiff.tag<float>(TIFFTAG_XRESOLUTION).value_or(0);
-  const float y = tiff.tag<float>(TIFFTAG_YRESOLUTION).value_or(x);
-  if (unit.empty() || unit == "pixel" || !(x > 0 && y > 0)) return std::nullopt;
-  return PixelSize{1.0 / x, 1.0 / y, std::move(unit)};
+  const double x = tiff.tag<float>(TIFFTAG_XRESOLUTION).value_or(0);
+  const double y = tiff.tag<float>(TIFFTAG_YRESOLUTION).value_or(0);
+  if (!(x > 0 && y > 0) || unit == "pixel") return std::nullopt;
+  if (!unit.empty()) return PixelSize{1 / x, 1 / y, std::move(unit)};
+  if (tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT) != RESUNIT_CENTIMETER) return std::nullopt;
+  return x > 1000 ? PixelSize{1e4 / x, 1e4 / y, "um"} : PixelSize{10 / x, 10 / y, "mm"};
 }
 
 class TiffFile final : public ImageFile {

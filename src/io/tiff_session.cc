@@ -1,8 +1,10 @@
 #include "io/tiff_session.h"
 
 #include <array>
+#include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <system_error>
 #include <utility>
 
 #include "io/file.h"
@@ -11,7 +13,7 @@ namespace tiepoint {
 
 TiffSession::TiffSession(const std::filesystem::path& path, const char* mode,
                          std::filesystem::path shown)
-    : path_(std::move(shown)) {
+    : path_(std::move(shown)), writing_(*mode == 'w') {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
@@ -26,8 +28,8 @@ TiffSession::~TiffSession() { TIFFClose(tiff_); }
 
 void TiffSession::require(bool succeeded) const {
   if (succeeded) return;
-  const bool writing = tiff_ != nullptr && TIFFGetMode(tiff_) != 0;
-  const std::string cause = writing ? "it cannot be written" : "the file is cut off or damaged";
+  const std::string cause =
+      writing_ ? std::generic_category().message(errno) : "the file is cut off or damaged";
   fail_file(path_, complaint_.empty() ? cause : cause + " (" + complaint_ + ")");
 }
 

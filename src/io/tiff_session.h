@@ -41,6 +41,7 @@ class TiffSession {
                       va_list arguments);
 
   std::filesystem::path path_;
+  bool writing_;
   std::string complaint_;
   TIFF* tiff_ = nullptr;
 };

@@ -81,7 +81,8 @@ Specimen::Specimen(const SynthOptions& options) : state_(std::make_shared<State>
   check(options);
   const double seconds = kPixelSeconds * options.width * options.height * options.frames;
   state_->options = options;
-  state_->context = Context::create(resolve(options.device, seconds));
+  state_->options.device = resolve(options.device, seconds);
+  state_->context = Context::create(state_->options.device);
   state_->amplitudes = upload(*state_->context, spot_amplitudes(options.seed));
   state_->row_starts = upload(*state_->context, row_starts(options.seed));
 }

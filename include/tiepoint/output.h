@@ -1,0 +1,85 @@
+// Writing files so that nothing is lost, and a part is never taken for the whole.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tiepoint/frames.h"
+#include "tiepoint/image.h"
+
+namespace tiepoint {
+
+struct OutputOptions {
+  // Allows an existing file to be replaced.
+  bool force = false;
+  // Files that are never replaced, by whatever name or link they are reached.
+  std::vector<std::filesystem::path> inputs;
+};
+
+// A file that is written as NAME.partial and takes its name only when it is complete, so a failed
+// run leaves an older file as it was. Create it before the work starts: the constructor throws
+// FileError if the file may not or cannot be written.
+class OutputFile {
+ public:
+  OutputFile(const std::filesystem::path& path, const OutputOptions& options);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  // Removes an unfinished file, unless it is to be kept.
+  ~OutputFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // For libraries that open the file themselves.
+  [[nodiscard]] const std::filesystem::path& partial_path() const { return partial_path_; }
+
+  // Appends without buffering.
+  void write(std::string_view bytes);
+  // Cuts the file back to this length, from where writing goes on.
+  void truncate(std::size_t bytes);
+  // Says that the unfinished file now holds work worth keeping if the run fails.
+  void keep() { kept_ = true; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // Where `path_` leads if it is a link.
+  std::filesystem::path partial_path_;
+  int descriptor_ = -1;
+  bool kept_ = false;
+};
+
+struct StackInfo {
+  // How many images there will be, if that is known. A TIFF that may pass 4 GB is a BigTIFF.
+  std::optional<int> frames;
+  // TIFF records it, if the unit is a length from nm to m or an inch.
+  std::optional<PixelSize> pixel_size;
+};
+
+// Writes images one after another, on a thread of its own. The name's extension gives the format:
+// .tif or .tiff for any sample type and number of pages, or .png for one uint8 or uint16 image.
+// A name with a field such as "frame_%04d.png" gives a file for each image.
+class ImageWriter {
+ public:
+  ImageWriter(const std::filesystem::path& path, const StackInfo& info,
+              const OutputOptions& options);
+  ImageWriter(ImageWriter&&) noexcept;
+  ImageWriter& operator=(ImageWriter&&) noexcept;
+  ~ImageWriter();
+
+  // The image is in host memory and must not change afterwards. Image::copy_of makes one of a view.
+  void append(Image image);
+  // Waits for the writing and gives the file its name.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+void write_image(const std::filesystem::path& path, const ImageView& image,
+                 const OutputOptions& options = {});
+
+}  // namespace tiepoint

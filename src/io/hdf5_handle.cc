@@ -1,0 +1,120 @@
+#include "io/hdf5_handle.h"
+
+#include <algorithm>
+#include <array>
+
+#include "io/file.h"
+
+namespace tiepoint {
+namespace {
+
+std::recursive_mutex& hdf5_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+// HDF5 hides the system's own words, such as "No space left on device", in a long dump.
+std::string innermost_error() {
+  std::string message = "HDF5 failed";
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_UPWARD,
+      [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+        return 0;
+      },
+      &message);
+  constexpr std::string_view kSystemMessage = "error message = '";
+  if (const std::size_t found = message.find(kSystemMessage); found != std::string::npos) {
+    message.erase(0, found + kSystemMessage.size());
+    message.resize(std::min(message.find('\''), message.size()));
+  }
+  std::erase(message, '\n');
+  return message;
+}
+
+}  // namespace
+
+Hdf5Lock::Hdf5Lock() : lock_(hdf5_mutex()) {
+  // At exit HDF5 would close again a file that a full disk kept it from closing, and crash.
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Hdf5Lock::~Hdf5Lock() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+Hdf5Handle::Hdf5Handle(hid_t id)
+    : id_(new hid_t(id), [](const hid_t* owned) {
+        const std::unique_ptr<const hid_t> memory(owned);
+        const Hdf5Lock lock;
+        H5Idec_ref(*owned);
+      }) {}
+
+Hdf5File Hdf5File::open(const std::filesystem::path& path) {
+  Hdf5File file;
+  file.path_ = path;
+  file.file_ = file.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  return file;
+}
+
+Hdf5File Hdf5File::create(const std::filesystem::path& path, const std::filesystem::path& shown) {
+  Hdf5File file;
+  file.path_ = shown;
+  // OutputFile holds the lock.
+  const Hdf5Handle access = file.own(H5Pcreate(H5P_FILE_ACCESS));
+  file.check(H5Pset_file_locking(access, false, true));
+  file.file_ = file.own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  return file;
+}
+
+void Hdf5File::check(std::int64_t result) const {
+  if (result < 0) fail_file(path_, innermost_error());
+}
+
+Hdf5Handle Hdf5File::own(hid_t id) const {
+  check(id);
+  return Hdf5Handle(id);
+}
+
+Hdf5Handle Hdf5File::string_type() const {
+  Hdf5Handle type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+void Hdf5File::set_attribute(hid_t object, const std::string& name, hid_t type,
+                             const void* value) const {
+  if (H5Aexists(object, name.c_str()) > 0) check(H5Adelete(object, name.c_str()));
+  const Hdf5Handle space = own(H5Screate(H5S_SCALAR));
+  check(H5Awrite(own(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)), type,
+                 value));
+}
+
+void Hdf5File::set_attribute(hid_t object, const std::string& name, const std::string& text) const {
+  const char* letters = text.c_str();
+  set_attribute(object, name, string_type(), static_cast<const void*>(&letters));
+}
+
+std::optional<std::string> Hdf5File::text_attribute(hid_t object, const char* name) const {
+  if (H5Aexists(object, name) <= 0) return std::nullopt;
+  const Hdf5Handle attribute = own(H5Aopen(object, name, H5P_DEFAULT));
+  const Hdf5Handle type = own(H5Aget_type(attribute));
+  if (H5Tis_variable_str(type) <= 0 ||
+      H5Sget_simple_extent_npoints(own(H5Aget_space(attribute))) != 1) {
+    return std::nullopt;
+  }
+  char* letters = nullptr;
+  check(H5Aread(attribute, type, static_cast<void*>(&letters)));
+  const std::unique_ptr<char, decltype(&H5free_memory)> owner(letters, H5free_memory);
+  return letters == nullptr ? "" : letters;
+}
+
+hid_t hdf5_type(SampleType type) {
+  const std::array types = {H5T_NATIVE_UINT8, H5T_NATIVE_INT8,   H5T_NATIVE_UINT16,
+                            H5T_NATIVE_INT16, H5T_NATIVE_UINT32, H5T_NATIVE_INT32,
+                            H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
+  return types.at(static_cast<std::size_t>(type));
+}
+
+}  // namespace tiepoint

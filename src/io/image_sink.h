@@ -1,0 +1,25 @@
+// The formats that ImageWriter writes.
+#pragma once
+
+#include <memory>
+
+#include "tiepoint/output.h"
+
+namespace tiepoint {
+
+// Fills the partial file of an OutputFile, which its owner commits once the sink is destroyed.
+class ImageSink {
+ public:
+  ImageSink() = default;
+  ImageSink(const ImageSink&) = delete;
+  ImageSink& operator=(const ImageSink&) = delete;
+  virtual ~ImageSink() = default;
+
+  // Leaves the file complete up to this image.
+  virtual void write(const Image& image) = 0;
+};
+
+std::unique_ptr<ImageSink> tiff_sink(OutputFile& file, const StackInfo& info);
+std::unique_ptr<ImageSink> png_sink(OutputFile& file, const StackInfo& info);
+
+}  // namespace tiepoint

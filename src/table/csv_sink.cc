@@ -1,0 +1,153 @@
+// CSV with the shortest digits that read back as the same number.
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "core/context.h"
+#include "io/file.h"
+#include "table/formats.h"
+#include "table/metadata.h"
+#include "tiepoint/error.h"
+
+namespace tiepoint {
+namespace {
+
+// The longest double, as in -1.7976931348623157e+308, and its comma.
+constexpr std::size_t kMaxCellBytes = 25;
+// Each thread formats about this many cells at a time, which fit its cache.
+constexpr std::size_t kCellsPerPiece = 8192;
+constexpr std::size_t kPiecesPerThread = 8;
+
+using CellFormatter = char* (*)(char* out, const std::byte* column, std::size_t row);
+
+template <class T>
+char* format_number(char* out, const std::byte* column, std::size_t row) {
+  T value;
+  std::memcpy(&value, column + row * sizeof value, sizeof value);
+  char* const end = out + kMaxCellBytes;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isnan(value)) return std::copy_n("nan", 3, out);
+    // Grid positions are whole numbers, which are several times quicker as integers.
+    if (std::abs(value) < 1e9F && static_cast<T>(static_cast<int>(value)) == value) {
+      return std::to_chars(out, end, static_cast<int>(value)).ptr;
+    }
+  }
+  return std::to_chars(out, end, value).ptr;
+}
+
+char* format_status(char* out, const std::byte* column, std::size_t row) {
+  return std::ranges::copy(name(static_cast<Status>(column[row])), out).out;
+}
+
+CellFormatter formatter_for(const Column& column) {
+  if (column.name == kStatusColumn) return format_status;
+  return visit(column.type, []<class T>(T) -> CellFormatter { return format_number<T>; });
+}
+
+class CsvSink final : public TableSink {
+ public:
+  CsvSink(const std::filesystem::path& path, std::vector<Column> columns,
+          const OutputOptions& options, int threads)
+      : columns_(std::move(columns)),
+        context_(Context::create({.kind = Device::Kind::cpu, .threads = threads})),
+        pieces_(kPiecesPerThread * context_->device().threads) {
+    for (const Column& column : columns_) {
+      formatters_.push_back(formatter_for(column));
+      header_ += column.name + (&column == &columns_.back() ? '\n' : ',');
+    }
+    if (path.empty()) return;
+    file_ = std::make_unique<OutputFile>(path, options);
+    sidecar_ = std::make_unique<OutputFile>(sidecar_path(path), options);
+  }
+
+  void write(const RowBatch& batch) override {
+    const std::size_t whole_frames = written_;
+    try {
+      put(std::exchange(header_, {}));
+      write_rows(batch);
+    } catch (const FileError&) {
+      if (file_) file_->truncate(whole_frames);
+      throw;
+    }
+    if (!file_) return;
+    file_->keep();
+    sidecar_->keep();
+  }
+
+  void describe(const TableInfo& info, bool complete) override {
+    if (!sidecar_) return;
+    sidecar_->truncate(0);
+    sidecar_->write(metadata_json(info, columns_, complete));
+  }
+
+  void commit() override {
+    put(header_);
+    if (!file_) return;
+    file_->commit();
+    sidecar_->commit();
+  }
+
+ private:
+  struct Piece {
+    std::vector<char> room;
+    std::string_view text;
+  };
+
+  void put(std::string_view text) {
+    if (file_) {
+      file_->write(text);
+    } else {
+      write_all(STDOUT_FILENO, text, "standard output");
+    }
+    written_ += text.size();
+  }
+
+  void write_rows(const RowBatch& batch) {
+    const std::size_t piece_rows = kCellsPerPiece / columns_.size() + 1;
+    for (std::size_t first = 0; first < batch.rows; first += piece_rows * pieces_.size()) {
+      const std::size_t count = std::min((batch.rows - first - 1) / piece_rows + 1, pieces_.size());
+      context_->parallel_for(static_cast<int>(count), 1, [&](int begin, int end, int /*worker*/) {
+        for (int piece = begin; piece < end; ++piece) {
+          const std::size_t row = first + piece * piece_rows;
+          format(batch, row, std::min(row + piece_rows, batch.rows), pieces_[piece]);
+        }
+      });
+      for (const Piece& piece : std::span(pieces_).first(count)) put(piece.text);
+    }
+  }
+
+  void format(const RowBatch& batch, std::size_t begin, std::size_t end, Piece& piece) const {
+    piece.room.resize(std::max(piece.room.size(), (end - begin) * columns_.size() * kMaxCellBytes));
+    char* out = piece.room.data();
+    for (std::size_t row = begin; row < end; ++row) {
+      for (std::size_t column = 0; column < formatters_.size(); ++column) {
+        out = formatters_[column](out, batch.columns[column].data(), row);
+        *out++ = ',';
+      }
+      out[-1] = '\n';
+    }
+    piece.text = {piece.room.data(), out};
+  }
+
+  std::vector<Column> columns_;
+  std::vector<CellFormatter> formatters_;
+  std::string header_;  // Until it has been written.
+  std::unique_ptr<Context> context_;
+  std::vector<Piece> pieces_;
+  std::unique_ptr<OutputFile> file_;
+  std::unique_ptr<OutputFile> sidecar_;
+  std::size_t written_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TableSink> csv_sink(const std::filesystem::path& path, std::vector<Column> columns,
+                                    const OutputOptions& options, int threads) {
+  return std::make_unique<CsvSink>(path, std::move(columns), options, threads);
+}
+
+}  // namespace tiepoint

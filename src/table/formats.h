@@ -1,0 +1,64 @@
+// What the table writer and reader ask of a file format.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tiepoint/table.h"
+
+namespace tiepoint {
+
+// Rows that are written together: a packed array for each column.
+struct RowBatch {
+  std::size_t rows = 0;
+  std::vector<std::vector<std::byte>> columns;
+};
+
+class TableSink {
+ public:
+  TableSink() = default;
+  TableSink(const TableSink&) = delete;
+  TableSink& operator=(const TableSink&) = delete;
+  virtual ~TableSink() = default;
+
+  // Leaves the unfinished file readable up to these rows.
+  virtual void write(const RowBatch& batch) = 0;
+  // Stores the record, in place of an earlier one.
+  virtual void describe(const TableInfo& info, bool complete) = 0;
+  virtual void commit() = 0;
+};
+
+// An empty path is standard output.
+std::unique_ptr<TableSink> csv_sink(const std::filesystem::path& path, std::vector<Column> columns,
+                                    const OutputOptions& options, int threads);
+std::unique_ptr<TableSink> hdf5_sink(const std::filesystem::path& path, std::vector<Column> columns,
+                                     const OutputOptions& options);
+
+// Columns are numbered as in the request: the required ones, then the optional ones.
+class TableSource {
+ public:
+  TableSource() = default;
+  TableSource(const TableSource&) = delete;
+  TableSource& operator=(const TableSource&) = delete;
+  virtual ~TableSource() = default;
+
+  [[nodiscard]] virtual bool has(std::size_t column) const = 0;
+  // Fills in the columns that the file has. False after the last row.
+  virtual bool read(std::span<double> row) = 0;
+  [[nodiscard]] virtual std::string where() const = 0;
+  [[nodiscard]] virtual std::optional<TableInfo> read_info() const = 0;
+};
+
+std::unique_ptr<TableSource> csv_source(const std::filesystem::path& path,
+                                        const TableRequest& request);
+std::unique_ptr<TableSource> hdf5_source(const std::filesystem::path& path,
+                                         const TableRequest& request);
+
+std::vector<std::string> all_columns(const TableRequest& request);
+
+}  // namespace tiepoint

@@ -1,0 +1,99 @@
+#include <cstring>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/task_queue.h"
+#include "io/file.h"
+#include "table/formats.h"
+
+namespace tiepoint {
+namespace {
+
+std::unique_ptr<TableSink> open_sink(const std::filesystem::path& path,
+                                     const std::vector<Column>& columns,
+                                     const OutputOptions& options, int threads) {
+  const std::string extension = extension_of(path);
+  if (path.empty() || extension == ".csv") return csv_sink(path, columns, options, threads);
+  if (extension == ".h5" || extension == ".hdf5") return hdf5_sink(path, columns, options);
+  fail<OptionError>("{}: the name of a table must end in .csv or .h5", path.string());
+}
+
+std::vector<std::byte> pack(const Values& values) {
+  const auto* from = static_cast<const std::byte*>(values.data);
+  const std::size_t bytes = values.rows * size_of(values.type);
+  if (values.stride == size_of(values.type)) return {from, from + bytes};
+  std::vector<std::byte> packed(bytes);
+  visit(values.type, [&](auto zero) {
+    for (std::size_t at = 0; at < bytes; at += sizeof zero, from += values.stride) {
+      std::memcpy(&packed[at], from, sizeof zero);
+    }
+  });
+  return packed;
+}
+
+}  // namespace
+
+void TableInfo::add_source(const Frame& frame) {
+  sources.push_back(frame.source);
+  if (!frame.error.empty()) errors.push_back(frame.error);
+}
+
+struct TableWriter::State {
+  std::vector<Column> columns;
+  TableInfo info;
+  std::unique_ptr<TableSink> sink;
+  bool unfinished = false;  // Rows have been appended, and finish() has not been called.
+  TaskQueue queue{3};
+
+  // Even a run that is killed leaves a record, as it stood at the first rows.
+  void describe_unfinished() {
+    queue.push([this, now = info] { sink->describe(now, false); });
+  }
+};
+
+TableWriter::TableWriter(const std::filesystem::path& path, std::vector<Column> columns,
+                         TableInfo info, const OutputOptions& options, int threads)
+    : state_(std::make_unique<State>()) {
+  state_->sink = open_sink(path, columns, options, threads);
+  state_->columns = std::move(columns);
+  state_->info = std::move(info);
+}
+
+TableWriter::TableWriter(TableWriter&&) noexcept = default;
+TableWriter& TableWriter::operator=(TableWriter&&) noexcept = default;
+
+TableWriter::~TableWriter() {
+  try {
+    if (state_ && state_->unfinished) state_->describe_unfinished();
+  } catch (...) {  // NOLINT(*-empty-catch): the run has already failed, with an error of its own.
+  }
+}
+
+TableInfo& TableWriter::info() { return state_->info; }
+
+void TableWriter::append(const std::vector<Values>& columns) {
+  if (columns.size() != state_->columns.size() || columns.empty()) {
+    fail<InputError>("the table has {} columns, not {}", state_->columns.size(), columns.size());
+  }
+  RowBatch batch{.rows = columns.front().rows};
+  for (const Values& values : columns) {
+    const Column& column = state_->columns[batch.columns.size()];
+    if (values.type != column.type || values.rows != batch.rows) {
+      fail<InputError>("column {} needs {} {} values, not {} {}", column.name, batch.rows,
+                       name(column.type), values.rows, name(values.type));
+    }
+    batch.columns.push_back(pack(values));
+  }
+  if (!std::exchange(state_->unfinished, true)) state_->describe_unfinished();
+  if (batch.rows == 0) return;
+  state_->queue.push([sink = state_->sink.get(), rows = std::move(batch)] { sink->write(rows); });
+}
+
+void TableWriter::finish() {
+  state_->queue.wait();
+  state_->unfinished = false;
+  state_->sink->describe(state_->info, true);
+  state_->sink->commit();
+}
+
+}  // namespace tiepoint
