@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tiepoint VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TIEPOINT_CUDA "Build the CUDA kernels when nvcc is found" ON)
+option(TIEPOINT_CLI "Build the command" ON)
 option(TIEPOINT_TESTS "Build the tests" OFF)
 option(TIEPOINT_PYTHON "Build the Python package" OFF)
 
@@ -10,6 +11,9 @@ include(Toolchain)
 include(Subjects)
 
 add_subdirectory(src)
+if(TIEPOINT_CLI)
+  add_subdirectory(cli)
+endif()
 if(TIEPOINT_TESTS)
   enable_testing()
   add_subdirectory(tests)

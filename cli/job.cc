@@ -1,0 +1,136 @@
+#include "job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "terminal.h"
+
+namespace tiepoint::cli {
+
+Argument& Job::declare_frames(Arguments& arguments) {
+  arguments.custom("--frames", "A:B[:STEP]", "Take frames A, A+STEP, ... before B, counting from 0",
+                   [this](std::string_view text) { reading_.frames = parse_frame_range(text); });
+  arguments.flag("--keep-order", reading_.keep_order,
+                 "Take numbered files in the order given, not in number order");
+  declare_reading(arguments);
+  return arguments.add({.names = "FRAMES",
+                        .help = "Image files, a folder, a quoted pattern or a multi-page TIFF",
+                        .kind = Argument::Kind::repeated,
+                        .required = true,
+                        .set = [this](std::string_view name) { frame_names_.emplace_back(name); },
+                        .get = [] { return Setting{}; }});
+}
+
+void Job::declare_reading(Arguments& arguments) {
+  const auto add_invalid = [this](std::string_view text) {
+    reading_.invalid.add(parse_value<double>("invalid", text));
+  };
+  arguments
+      .custom("--invalid", "VALUE", "Pixels of this value were not measured; may be repeated",
+              add_invalid)
+      .kind = Argument::Kind::repeated;
+  arguments.option("--channel", "N", reading_.channel,
+                   "The channel of an ImageJ or OME stack, from 0");
+  arguments.option("--slice", "N", reading_.slice, "The depth slice of such a stack, from 0");
+}
+
+void Job::declare_common(Arguments& arguments) {
+  arguments_ = &arguments;
+  arguments.option("--device", "auto|cpu|cuda[:N]", device_,
+                   "auto takes a GPU when the job repays its start-up",
+                   [](std::string_view text) { return parse_device(text); });
+  arguments.option("--threads", "N", threads_, "CPU threads; 0 takes every core");
+  arguments.flag("--force", output_.force, "Replace output files that exist");
+  declare_quiet(arguments);
+}
+
+void Job::declare_quiet(Arguments& arguments) {
+  arguments.flag("-q,--quiet", quiet_, "Show no progress, notes or summary");
+}
+
+std::unique_ptr<FrameSource> Job::open_frames() {
+  reading_.threads = threads_;
+  std::unique_ptr<FrameSource> frames = tiepoint::open_frames(frame_names_, reading_);
+  const SeriesInfo series = frames->info();
+  for (const std::filesystem::path& file : series.files) input(file);
+  for (const std::string& line : series.notes) note(line);
+  expected_frames_ = frames->size();
+  return frames;
+}
+
+Image Job::read_image(const std::filesystem::path& path) {
+  return tiepoint::read_image(input(path), reading_);
+}
+
+Image Job::read_mask(const std::filesystem::path& path) {
+  return path.empty() ? Image() : tiepoint::read_image(input(path));
+}
+
+std::filesystem::path Job::input(const std::filesystem::path& path) {
+  return output_.inputs.emplace_back(path);
+}
+
+Device Job::device() const { return parse_device(name(device_), threads_); }
+
+TableInfo Job::table_info(std::string kind) const {
+  return {.kind = std::move(kind), .device = name(device_), .options = arguments_->settings()};
+}
+
+TableWriter Job::open_table(const std::filesystem::path& path, std::string kind,
+                            std::vector<Column> columns) const {
+  return {path, std::move(columns), table_info(std::move(kind)), output_, threads_};
+}
+
+std::optional<ImageWriter> Job::open_plot(const std::filesystem::path& path) const {
+  if (path.empty()) return std::nullopt;
+  return ImageWriter(path, {.frames = 1}, output_);
+}
+
+void Job::note(std::string_view line) const {
+  if (!quiet_) say(line);
+}
+
+void Job::count(std::span<const Status> statuses) {
+  results_ += std::ssize(statuses);
+  ok_results_ += std::ranges::count(statuses, Status::ok);
+}
+
+void Job::frame_done(const Frame& frame, bool has_result) {
+  if (frames_ == 0) defer_interruptions();
+  if (!frame.error.empty()) {
+    say(fmt::format("{}; frame {} is marked unreadable", frame.error, frames_));
+  } else if (!has_result) {
+    say(fmt::format("{}: frame {} gave no result", frame.source, frames_));
+  }
+  if (!frame.error.empty() || !has_result) ++failed_frames_;
+  ++frames_;
+  if (!quiet_) show_progress(frames_, expected_frames_, seconds());
+  stop_if_interrupted();
+}
+
+Exit Job::finish(const Device& used, std::string_view detail) const {
+  std::string summary;
+  if (frames_ > 0) summary += counted(frames_, "frame");
+  if (failed_frames_ > 0) summary += fmt::format(" ({} without a result)", failed_frames_);
+  if (!detail.empty()) summary.append(summary.empty() ? "" : ", ").append(detail);
+  if (results_ > 0) {
+    // Rounded down, so that 100% means all.
+    const double share = static_cast<double>(ok_results_) / static_cast<double>(results_);
+    summary += fmt::format(", {:.1f}% ok", std::floor(1000 * share) / 10);
+  }
+  note(fmt::format("{}, on {} in {:.2f} s", summary, name(used), seconds()));
+  return failed_frames_ > 0 ? Exit::incomplete : Exit::done;
+}
+
+double Job::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace tiepoint::cli

@@ -1,0 +1,90 @@
+// What the commands share: their common options, their files, and what they tell the user.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "command.h"
+#include "tiepoint/device.h"
+#include "tiepoint/io.h"
+#include "tiepoint/output.h"
+#include "tiepoint/status.h"
+#include "tiepoint/table.h"
+
+namespace tiepoint::cli {
+
+// A command opens its inputs through this first, so that no output can replace them, and then its
+// outputs, so that it fails before the work and not after it.
+class Job {
+ public:
+  // FRAMES, --frames and --keep-order, and those of declare_reading. Returns FRAMES, which is
+  // required.
+  Argument& declare_frames(Arguments& arguments);
+  // --invalid, --channel and --slice.
+  void declare_reading(Arguments& arguments);
+  // --device, --threads, --force and --quiet.
+  void declare_common(Arguments& arguments);
+  void declare_quiet(Arguments& arguments);
+
+  [[nodiscard]] bool has_frames() const { return !frame_names_.empty(); }
+  // Opens FRAMES, shows the notes on it, and takes its length for the progress bar.
+  std::unique_ptr<FrameSource> open_frames();
+  // An image to analyse, read as --invalid, --channel and --slice say.
+  Image read_image(const std::filesystem::path& path);
+  // The image of --mask; an empty one for an empty path.
+  Image read_mask(const std::filesystem::path& path);
+  // Protects any other file that is read, and returns its path.
+  std::filesystem::path input(const std::filesystem::path& path);
+
+  [[nodiscard]] Device device() const;
+  [[nodiscard]] const OutputOptions& output_options() const { return output_; }
+  // The start of a table's record, with every option's value.
+  [[nodiscard]] TableInfo table_info(std::string kind) const;
+  // An empty path is standard output.
+  [[nodiscard]] TableWriter open_table(const std::filesystem::path& path, std::string kind,
+                                       std::vector<Column> columns) const;
+  // For one picture. Nothing for an empty path, as when --plot is not given.
+  [[nodiscard]] std::optional<ImageWriter> open_plot(const std::filesystem::path& path) const;
+
+  // A line for the user, unless --quiet.
+  void note(std::string_view line) const;
+  // The number of frames to come, where they are not FRAMES.
+  void expect_frames(int count) { expected_frames_ = count; }
+  // Adds results to the summary's share of `ok`.
+  void count(std::span<const Status> statuses);
+  // Moves the progress bar. A frame with an error, or without a result, is named and makes the job
+  // incomplete. Throws Interrupted after Ctrl-C.
+  void frame_done(const Frame& frame, bool has_result = true);
+  // Shows the closing summary, with a `detail` such as "812 keypoints", and gives the exit status.
+  [[nodiscard]] Exit finish(const Device& used, std::string_view detail = {}) const;
+
+ private:
+  [[nodiscard]] double seconds() const;
+
+  const Arguments* arguments_ = nullptr;
+  std::vector<std::filesystem::path> frame_names_;
+  ReadOptions reading_;
+  Device device_;
+  int threads_ = 0;
+  OutputOptions output_;
+  bool quiet_ = false;
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::optional<int> expected_frames_;
+  int frames_ = 0;
+  int failed_frames_ = 0;
+  std::int64_t results_ = 0;
+  std::int64_t ok_results_ = 0;
+};
+
+// "1 frame", "3 frames".
+std::string counted(std::int64_t count, std::string_view noun);
+
+}  // namespace tiepoint::cli

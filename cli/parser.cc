@@ -1,0 +1,83 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+
+#include "command.h"
+#include "tiepoint/device.h"
+#include "tiepoint/error.h"
+
+namespace tiepoint::cli {
+namespace {
+
+CLI::Option* add_argument(CLI::App& app, const Argument& argument) {
+  if (argument.kind == Argument::Kind::flag) {
+    return app.add_flag_callback(argument.names, [&argument] { argument.set({}); }, argument.help);
+  }
+  const std::string usual = text_of(argument.get());
+  const CLI::callback_t set_each = [&argument](const CLI::results_t& texts) {
+    std::ranges::for_each(texts, argument.set);
+    return true;
+  };
+  CLI::Option* option = app.add_option(argument.names, set_each,
+                                       argument.help + (usual.empty() ? "" : " [" + usual + "]"));
+  option->type_name(argument.value_name);
+  if (argument.kind == Argument::Kind::repeated) {
+    option->take_all();
+    if (option->get_positional()) option->expected(1, -1)->allow_extra_args();
+  }
+  return option;
+}
+
+// CLI11 has no word for "a required subcommand was misspelt".
+void check_command_name(std::string_view word) {
+  if (word.starts_with('-') || std::ranges::count(commands(), word, &CommandEntry::name) > 0)
+    return;
+  std::string names;
+  for (const CommandEntry& entry : commands()) names.append(" ").append(entry.name);
+  throw OptionError("'" + std::string(word) + "' is not a command; the commands are" + names);
+}
+
+}  // namespace
+
+std::vector<CommandEntry>& commands() {
+  static std::vector<CommandEntry> entries;
+  return entries;
+}
+
+Exit run_command_line(int count, const char* const* words) {
+  std::ranges::sort(commands(), {}, &CommandEntry::name);
+  const std::string_view chosen = count > 1 ? words[1] : "--";
+  check_command_name(chosen);
+
+  CLI::App app("Measures where things in one image went in the next.", "tiepoint");
+  app.set_version_flag("--version", "tiepoint " + std::string(version()));
+  app.require_subcommand(1);
+  app.footer("Exit status: 0 done, 1 failed, 2 wrong usage, 3 some frame gave no result.");
+  std::unique_ptr<Command> command;
+  Arguments arguments;
+  for (const CommandEntry& entry : commands()) {
+    CLI::App* sub = app.add_subcommand(std::string(entry.name), std::string(entry.summary));
+    if (entry.name != chosen) continue;
+    command = entry.create();
+    command->declare(arguments);
+    for (const Argument& argument : arguments.all()) {
+      add_argument(*sub, argument)->required(argument.required);
+    }
+  }
+
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return Exit::done;
+  } catch (const CLI::ParseError& error) {
+    const std::string hint = command ? "tiepoint " + std::string(chosen) : "tiepoint";
+    throw OptionError(std::string(error.what()) + "; see " + hint + " --help");
+  }
+  if (!command) throw OptionError("the command must come first; see tiepoint --help");
+  return command->run();
+}
+
+}  // namespace tiepoint::cli

@@ -1,0 +1,74 @@
+#include "terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <system_error>
+
+#include "tiepoint/error.h"
+
+namespace tiepoint::cli {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\033[K";
+constexpr double kRedrawSeconds = 0.1;
+constexpr int kBarWidth = 30;
+
+bool bar_is_shown = false;
+double bar_drawn_at = 0;
+std::atomic<int> received_signal = 0;
+
+void put_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+}  // namespace
+
+void say(std::string_view line) {
+  // A file's name or contents must not break the line or command the terminal.
+  std::string plain(line);
+  std::ranges::replace_if(plain, [](unsigned char letter) { return letter < ' '; }, '?');
+  put_error(fmt::format("{}tiepoint: {}\n", bar_is_shown ? kClearLine : "", plain));
+  bar_is_shown = false;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw FileError("standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void show_progress(int done, std::optional<int> total, double seconds) {
+  if (seconds < bar_drawn_at + kRedrawSeconds || isatty(STDERR_FILENO) == 0) return;
+  bar_drawn_at = seconds;
+  bar_is_shown = true;
+  if (!total) {
+    put_error(fmt::format("{}{} frames, {:.1f} a second", kClearLine, done, done / seconds));
+    return;
+  }
+  const int filled = static_cast<int>(kBarWidth * std::min(1.0 * done / *total, 1.0));
+  const int left = static_cast<int>(seconds / done * std::max(*total - done, 0));
+  put_error(fmt::format("{}[{:<{}}] {}/{} frames, {}:{:02} left", kClearLine,
+                        std::string(filled, '#'), kBarWidth, done, *total, left / 60, left % 60));
+}
+
+void defer_interruptions() {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) { received_signal = signal; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    struct sigaction before{};
+    sigaction(signal, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
+}
+
+void stop_if_interrupted() {
+  if (const int signal = received_signal; signal != 0) throw Interrupted{signal};
+}
+
+}  // namespace tiepoint::cli

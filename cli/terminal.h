@@ -1,0 +1,26 @@
+// Talking to the user: lines and a progress bar on standard error, and Ctrl-C.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace tiepoint::cli {
+
+// One line on standard error, after the program's name. It takes the place of the progress bar.
+void say(std::string_view line);
+// Text on standard output. Throws FileError if it cannot be written.
+void print(std::string_view text);
+
+// Draws the bar if standard error is a terminal, a few times a second at most.
+void show_progress(int done, std::optional<int> total, double seconds);
+
+struct Interrupted {
+  int signal;
+};
+
+// From now on the first SIGINT or SIGTERM only makes stop_if_interrupted throw, so that files are
+// closed between two frames. A second one ends the program at once.
+void defer_interruptions();
+void stop_if_interrupted();
+
+}  // namespace tiepoint::cli
