@@ -168,6 +168,8 @@ SeriesInfo list_files(const std::vector<fs::path>& names, bool keep_order) {
   if (series.files.size() < 3) return series;
   if (!keep_order && series.files == names && serial_numbers(names)) {
     sort_by_number(series.files);
+    // No shell repeats a name, so such a list was typed: there and back, for example.
+    if (std::ranges::adjacent_find(series.files) != series.files.end()) series.files = names;
     if (series.files != names) {
       series.notes.push_back(fmt::format(
           "the frames are taken in number order, {} to {}; --keep-order keeps the order given",

@@ -67,6 +67,7 @@ void OutputFile::commit() {
   if (close(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0)) != 0) fail_errno(path_);
   kept_ = true;
   if (std::rename(partial_path_.c_str(), target_.c_str()) != 0) fail_errno(path_);
+  flock(descriptor_, LOCK_UN);
 }
 
 }  // namespace tiepoint

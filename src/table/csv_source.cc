@@ -22,6 +22,19 @@ constexpr std::size_t kAbsent = SIZE_MAX;
 
 bool is_number(std::string_view cell) { return !cell.empty() && parse_number(cell); }
 
+// Not a spreadsheet's "#DIV/0!", nor a label such as "#1".
+bool is_comment(std::string_view line) {
+  return line == "#" || line.starts_with("# ") || line.starts_with("##");
+}
+
+// The label of a row in which a spreadsheet sums up the others.
+bool is_summary_label(std::string_view cell) {
+  if (cell.empty() || cell.front() < 'A') return false;
+  constexpr std::array kLabels = {"total", "totals", "grand total", "sum", "mean", "average"};
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  return std::ranges::count(kLabels, lower_case(cell)) > 0;
+}
+
 class CsvSource final : public TableSource {
  public:
   CsvSource(const std::filesystem::path& path, const TableRequest& request)
@@ -49,6 +62,9 @@ class CsvSource final : public TableSource {
     if (cells_.size() > width_) {
       fail<FileError>("{}: it has {} cells but the table has {} columns{}", where(), cells_.size(),
                       width_, separator_ == ',' ? "; with decimal commas, separate by ';'" : "");
+    }
+    if (is_summary_label(cells_.front())) {
+      fail<FileError>("{}: remove the summary row '{}'", where(), cells_.front());
     }
     cells_.resize(width_);
     for (std::size_t column = 0; column < row.size(); ++column) {
@@ -80,7 +96,7 @@ class CsvSource final : public TableSource {
   // Passes over empty rows and comments.
   bool next_cells() {
     while (const std::optional<std::string_view> line = next_line()) {
-      if (line->starts_with('#') && !line->starts_with("#N")) continue;
+      if (is_comment(*line)) continue;
       if (!split_cells(*line, separator_, cells_)) join_lines(*line);
       if (!cells_.empty()) return true;
     }
@@ -139,8 +155,8 @@ class CsvSource final : public TableSource {
         width_ = required;
         for (std::size_t column = 0; column < required; ++column) places_[column] = column;
         return std::ranges::none_of(std::span(top_).first(line_number_), [&](const auto& above) {
-          return !above.starts_with('#') && split_cells(above, separator, cells_) &&
-                 !cells_.empty() && (cells_.size() >= required || is_number(cells_.front()));
+          return !is_comment(above) && split_cells(above, separator, cells_) && !cells_.empty() &&
+                 (cells_.size() >= required || is_number(cells_.front()));
         });
       }
     }
