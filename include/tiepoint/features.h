@@ -25,6 +25,9 @@ struct Keypoint {
   bool operator==(const Keypoint&) const = default;
 };
 
+// Longer lists of keypoints are refused.
+inline constexpr int kMaxFeatures = 1 << 27;
+
 // Somebody else's features, in host memory. Keypoint i has the `descriptor_length` values from
 // i * descriptor_length on, in `bytes` or in `floats`; the other array is empty.
 struct FeaturesView {

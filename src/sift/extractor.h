@@ -20,7 +20,7 @@ class SiftExtractor {
   void detect(const ImageView& image);
   // To be called once the context has been synchronised after detect. True if the image had more
   // keypoints than there was room for, which takes one in every 16 pixels or a million in all.
-  // There is then more room, at new addresses, and detect must be called again.
+  // There is then more room, at new addresses, and detect and this must be called again.
   [[nodiscard]] bool grow_if_overflowed();
 
   // Enqueues the descriptors of keypoints in host memory. May allocate.

@@ -1,0 +1,43 @@
+// Bringing any image to the range 0 to 1, so that a detector's thresholds mean the same for every
+// sample type and exposure.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/buffer.h"
+#include "features/intensity_steps.h"
+#include "tiepoint/features.h"
+
+namespace tiepoint {
+
+class IntensityScaler {
+ public:
+  // Takes the range and the mask of the options.
+  IntensityScaler(const Context& context, int width, int height, const FeatureOptions& options);
+
+  // Enqueues the scaled grey values of an image in the context's memory. Lone hot, dead or masked
+  // pixels are replaced from their neighbours; larger invalid or masked areas become NaN. `scratch`
+  // is another plane of the image's size.
+  void scale(const ImageView& image, const Plane<float>& scratch, const Plane<float>& scaled) const;
+
+  // An empty image lets every pixel count. Waits for the context.
+  void set_mask(const Image& mask);
+  [[nodiscard]] const PixelMask& mask() const { return mask_; }
+
+ private:
+  const Context* context_;
+  int width_;
+  int height_;
+  bool fixed_range_;
+  Buffer<std::uint8_t> mask_bytes_;
+  PixelMask mask_;
+  Buffer<Span> spans_;
+  Buffer<Span> range_;
+};
+
+// The two sides of the last step: ScalePixel at every pixel.
+void scale_pixels_cpu(const Context& context, const ScalePixel& step, const Plane<float>& scaled);
+void scale_pixels_cuda(const Context& context, const ScalePixel& step, const Plane<float>& scaled);
+
+}  // namespace tiepoint

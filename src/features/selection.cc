@@ -1,0 +1,83 @@
+#include "features/selection.h"
+
+#include <cmath>
+#include <vector>
+
+#include "core/fail.h"
+#include "core/for_each.h"
+
+namespace tiepoint {
+
+Selection::Selection(const Context& context, int capacity, const FeatureOptions& options,
+                     int descriptor_bytes)
+    : context_(&context),
+      max_features_(options.max_features),
+      upright_(options.upright),
+      descriptor_bytes_(options.descriptors ? descriptor_bytes : 0),
+      count_(upload(context, std::vector{0})),
+      offered_(context, 1, Memory::host) {
+  *offered_.data() = 0;
+  reserve(capacity);
+}
+
+void Selection::reserve(int capacity) {
+  found_.reserve(*context_, capacity);
+  ranks_.reserve(*context_, capacity);
+  keys_.reserve(*context_, capacity);
+  key_sources_.reserve(*context_, capacity);
+  reserve_results(std::min(capacity, max_features_.value_or(capacity)));
+}
+
+void Selection::reserve_results(int count) {
+  kept_.reserve(*context_, count);
+  descriptors_.reserve(*context_, static_cast<std::size_t>(count) * descriptor_bytes_);
+  limit_ = count;
+}
+
+List<Keypoint> Selection::list(int* counter) const {
+  return {found_.data(), counter, static_cast<int>(found_.size())};
+}
+
+SelectedKeypoints Selection::keep_strongest(const List<Keypoint>& found) {
+  const Context& context = *context_;
+  limit_ = std::min(found.capacity, max_features_.value_or(found.capacity));
+  const auto rank_keypoints = TIEPOINT_KERNELS(context, rank_keypoints_cpu, rank_keypoints_cuda);
+  rank_keypoints(context, {found, ranks_.data(), keys_.data(), key_sources_.data()});
+  for_each(
+      context, found.capacity,
+      KeepStrongest{found, ranks_.data(), limit_, kept_.data(), count_.data(), offered_.data()},
+      4096);
+  return {found, ranks_.data(), limit_};
+}
+
+SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints) {
+  if (keypoints.size() > kMaxFeatures) {
+    fail<InputError>("there are {} keypoints; the limit is {}", keypoints.size(), kMaxFeatures);
+  }
+  // They may be the last results, whose memory is about to be reused.
+  std::vector<Keypoint> given(keypoints.begin(), keypoints.end());
+  const int count = static_cast<int>(given.size());
+  for (int i = 0; i < count; ++i) {
+    auto& [x, y, scale, angle, response] = given[i];
+    if (!std::isfinite(x + y + scale) || !(scale > 0) || std::isinf(angle)) {
+      fail<InputError>(
+          "keypoint {} has x {}, y {}, scale {} and angle {}; they must be finite and the scale "
+          "above 0",
+          i, x, y, scale, angle);
+    }
+    if (upright_) angle = 0;
+  }
+  context_->synchronize();
+  reserve_results(count);
+  *offered_.data() = count;
+  context_->copy(kept_.data(), given.data(), given.size() * sizeof(Keypoint));
+  context_->copy(count_.data(), &count, sizeof count);
+  context_->synchronize();
+  return {{kept_.data(), count_.data(), count}, nullptr, count};
+}
+
+DeviceFeatures Selection::results() const {
+  return {kept_.data(), descriptors_.data(), count_.data(), limit_};
+}
+
+}  // namespace tiepoint

@@ -1,0 +1,208 @@
+// Orientations and descriptors, from a patch of samples around a keypoint.
+//
+// A patch is a square grid that is scaled and turned with the keypoint, interpolated from a kept
+// level of the scale space. Each 2 x 2 of its samples gives one gradient. As the grid is the same
+// for every keypoint, so are the weights of its places, and every keypoint costs the same.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "features/root_sift.h"
+#include "sift/scale_space.h"
+
+namespace tiepoint::sift_detail {
+
+inline constexpr int kGradientSide = 16;
+inline constexpr int kPatchSide = kGradientSide + 1;
+inline constexpr int kPatchSamples = kPatchSide * kPatchSide;
+inline constexpr float kTurn = 2 * std::numbers::pi_v<float>;
+
+// The distances between samples, in units of the keypoint's scale.
+inline constexpr float kOrientationPitch = 0.5F;
+inline constexpr float kDescriptorPitch = 0.875F;
+
+inline constexpr int kOrientationBins = 32;
+inline constexpr int kCells = 4;  // Along each side of a descriptor.
+inline constexpr int kCellBins = 8;
+
+// Where a sample lies among four pixels. Outside the plane, `right` is NaN.
+struct Tap {
+  int offset;
+  float right;
+  float down;
+};
+
+TIEPOINT_HD float interpolate(float top_left, float top_right, float bottom_left,
+                              float bottom_right, float right, float down) {
+  const float top = top_left + right * (top_right - top_left);
+  const float bottom = bottom_left + right * (bottom_right - bottom_left);
+  return top + down * (bottom - top);
+}
+
+struct Patch {
+  Plane<const float> plane;
+  // The centre, and the step along a row, in the plane's pixels.
+  float x, y;
+  float step_x, step_y;
+
+  // The sample that is u columns and v rows from the centre.
+  [[nodiscard]] TIEPOINT_HD Tap tap(float u, float v) const {
+    const float at_x = x + u * step_x - v * step_y, at_y = y + u * step_y + v * step_x;
+    const float last_x = plane.width - 1, last_y = plane.height - 1;
+    const float held_x = std::min(std::max(at_x, 0.0F), last_x);
+    const float held_y = std::min(std::max(at_y, 0.0F), last_y);
+    const int column = static_cast<int>(held_x), row = static_cast<int>(held_y);
+    const float outside = std::abs(at_x - held_x) + std::abs(at_y - held_y) > 0 ? kNan : 0;
+    return {row * plane.stride + column, held_x - column + outside, held_y - row};
+  }
+};
+
+// Interpolation and differences add blur, so the level is the one nearest to 0.8 of the scale.
+TIEPOINT_HD Patch patch_around(const Keypoint& keypoint, float angle, float pitch,
+                               const ScaleSpaceView& space) {
+  const float octaves_up = std::log2(keypoint.scale / (space.sigma * space.first_spacing));
+  const float last = space.octave_count * space.layers - 1;
+  const auto level =
+      static_cast<int>(std::clamp(std::rint((octaves_up - 1.0F / 3) * space.layers), 0.0F, last));
+  const int octave = level / space.layers;
+  const float per_pixel = 0.5F / space.spacing(octave);
+  const float step = std::min(pitch * keypoint.scale * per_pixel, float{kMaxImageSide});
+  return {space.octaves[octave].kept[level % space.layers], keypoint.x * per_pixel,
+          keypoint.y * per_pixel, step * std::cos(angle), step * std::sin(angle)};
+}
+
+struct Gradient {
+  float magnitude;
+  float turns;  // Its direction from +x towards +y, from 0 to 1.
+};
+
+// The gradient among a sample and those to its right and below. Zero if one of them is NaN.
+TIEPOINT_HD Gradient gradient_at(const float* sample) {
+  const float falling = sample[kPatchSide + 1] - sample[0], rising = sample[1] - sample[kPatchSide];
+  const float dx = falling + rising, dy = falling - rising;
+  const float across = std::abs(dx), down = std::abs(dy);
+  // An odd polynomial gives the arc tangent over an eighth of a turn to 0.0007 radians.
+  const float t = std::min(across, down) / std::max(across, down);
+  float turns = t * (0.158416F + t * t * (-0.045945F + t * t * 0.012626F));
+  turns = down > across ? 0.25F - turns : turns;
+  turns = dx < 0 ? 0.5F - turns : turns;
+  turns = dy < 0 ? 1 - turns : turns;
+  const float magnitude = std::sqrt(dx * dx + dy * dy);
+  return {magnitude > 0 ? magnitude : 0, magnitude > 0 ? turns : 0};
+}
+
+// The weights of the gradients along either side of a patch. Each is a product of two of them.
+struct PatchWeights {
+  // A Gaussian of 1.5 scales.
+  float orientation[kGradientSide];
+  // A triangle that falls to zero at the next cell's centre, 3 scales away, times a Gaussian of 6.
+  float cell[kCells][kGradientSide];
+};
+
+TIEPOINT_HD constexpr float scales_from_centre(int gradient, float pitch) {
+  return (gradient - (kGradientSide - 1) / 2.0F) * pitch;
+}
+
+TIEPOINT_HD constexpr float cell_triangle(int cell, int gradient) {
+  const float distance = scales_from_centre(gradient, kDescriptorPitch) / 3 - (cell - 1.5F);
+  return std::max(0.0F, 1 - std::max(distance, -distance));
+}
+
+inline PatchWeights patch_weights() {
+  PatchWeights weights{};
+  for (int i = 0; i < kGradientSide; ++i) {
+    const auto gaussian = [i](float pitch, float sigma) {
+      return std::exp(-square(scales_from_centre(i, pitch) / sigma) / 2);
+    };
+    weights.orientation[i] = gaussian(kOrientationPitch, 1.5F);
+    for (int cell = 0; cell < kCells; ++cell) {
+      weights.cell[cell][i] = cell_triangle(cell, i) * gaussian(kDescriptorPitch, 6);
+    }
+  }
+  return weights;
+}
+
+// A gradient's shares of the two nearest bins of the orientation histogram.
+struct Vote {
+  int bin;
+  float own;
+  float next;
+};
+
+TIEPOINT_HD Vote vote_of(const Gradient& gradient, float weight) {
+  const float place = gradient.turns * kOrientationBins, amount = gradient.magnitude * weight;
+  const int bin = static_cast<int>(place);
+  const float next = (place - bin) * amount;
+  return {bin & (kOrientationBins - 1), amount - next, next};
+}
+
+// A bin of the smoothed histogram, from at(-2) to at(2) around it.
+template <class At>
+TIEPOINT_HD float smoothed_bin(const At& at) {
+  return 6 * at(0) + 4 * (at(-1) + at(1)) + at(-2) + at(2);
+}
+
+// The angle of a bin that is a peak of at least `least`, by a parabola; otherwise NaN.
+TIEPOINT_HD float peak_angle(int bin, float before, float own, float after, float least) {
+  if (!(own > before && own >= after && own >= least)) return kNan;
+  const float place = bin + (after - before) / (2 * ((own - before) + (own - after)));
+  const float angle = (place < 0 ? place + kOrientationBins : place) * (kTurn / kOrientationBins);
+  return angle < kTurn ? angle : 0;
+}
+
+// Every peak with this share of the highest gives a keypoint.
+inline constexpr float kPeakShare = 0.8F;
+
+// Shares the values at(0) to at(15), along a row or a column of gradients, among its cells.
+template <class At>
+TIEPOINT_HD std::array<float, kCells> sum_into_cells(const PatchWeights& weights, const At& at) {
+  std::array<float, kCells> sums{};
+  TIEPOINT_UNROLL
+  for (int i = 0; i < kGradientSide; ++i) {
+    const float value = at(i);
+    TIEPOINT_UNROLL
+    for (int cell = 0; cell < kCells; ++cell) {
+      if (cell_triangle(cell, i) > 0) sums[cell] += weights.cell[cell][i] * value;
+    }
+  }
+  return sums;
+}
+
+// What a row of gradients adds to one bin of each column of cells. A gradient's share is 1 less its
+// distance from the bin around the circle. OpenCV's bins run from +x towards -y.
+TIEPOINT_HD std::array<float, kCells> sum_row(const float* magnitudes, const float* turns, int bin,
+                                              const PatchWeights& weights) {
+  constexpr float kHalfTurn = kCellBins / 2.0F;
+  return sum_into_cells(weights, [&](int i) {
+    const float from_opposite = std::abs(turns[i] * kCellBins + (bin - kCellBins)) - kHalfTurn;
+    return magnitudes[i] * std::max(std::abs(from_opposite) - (kHalfTurn - 1), 0.0F);
+  });
+}
+
+// Lowe's normalisation: to unit length, cut at 0.2, and to unit length again. `values` may be part
+// of the histogram; total(terms) adds up such an array over the whole of it.
+template <std::size_t N, class Total>
+TIEPOINT_HD std::array<std::uint8_t, N> descriptor_bytes(std::array<float, N> values, bool root,
+                                                         const Total& total) {
+  std::array<float, N> terms;
+  const auto length = [&] {
+    for (std::size_t i = 0; i < N; ++i) terms[i] = square(values[i]);
+    return std::sqrt(total(terms));
+  };
+  const float cut = 0.2F * length();
+  for (float& value : values) value = std::min(value, cut);
+  const float factor = 1 / std::max(length(), 1e-18F);
+  std::array<std::uint8_t, N> bytes;
+  for (std::size_t i = 0; i < N; ++i) bytes[i] = descriptor_byte(values[i] * factor);
+  if (!root) return bytes;
+  for (std::size_t i = 0; i < N; ++i) terms[i] = bytes[i];
+  const auto sum = static_cast<int>(total(terms));
+  for (std::uint8_t& byte : bytes) byte = root_sift_byte(byte, sum);
+  return bytes;
+}
+
+}  // namespace tiepoint::sift_detail
