@@ -16,12 +16,13 @@ Argument& Job::declare_frames(Arguments& arguments) {
   arguments.flag("--keep-order", reading_.keep_order,
                  "Take numbered files in the order given, not in number order");
   declare_reading(arguments);
-  return arguments.add({.names = "FRAMES",
-                        .help = "Image files, a folder, a quoted pattern or a multi-page TIFF",
-                        .kind = Argument::Kind::repeated,
-                        .required = true,
-                        .set = [this](std::string_view name) { frame_names_.emplace_back(name); },
-                        .get = [] { return Setting{}; }});
+  return arguments.add(
+      {.names = "FRAMES",
+       .help = "Image files, a folder, a quoted pattern, a TIFF stack or FILE.h5[:/dataset]",
+       .kind = Argument::Kind::repeated,
+       .required = true,
+       .set = [this](std::string_view name) { frame_names_.emplace_back(name); },
+       .get = [] { return Setting{}; }});
 }
 
 void Job::declare_reading(Arguments& arguments) {
@@ -70,6 +71,8 @@ Image Job::read_mask(const std::filesystem::path& path) {
 }
 
 std::filesystem::path Job::input(const std::filesystem::path& path) {
+  // Also the file of a name such as "scan.h5:/entry/data".
+  output_.inputs.emplace_back(path.native().substr(0, path.native().rfind(":/")));
   return output_.inputs.emplace_back(path);
 }
 

@@ -1,4 +1,4 @@
-// Reading images and series from files: TIFF, PNG, JPEG, BMP and PNM.
+// Reading images and series from files: TIFF, PNG, JPEG, BMP, PNM and HDF5.
 //
 // Samples keep their type and their stored value, and rows their stored order: gamma and
 // orientation tags are not applied. Palettes are looked up, and min-is-white is inverted.
@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,8 @@ struct ReadOptions {
   // choice. A stack with one time point has its slices as frames, unless one is chosen.
   std::optional<int> channel;
   std::optional<int> slice;
+  // The stack in an HDF5 file; looked for if empty. A name such as "scan.h5:/entry/data" sets it.
+  std::string dataset;
   // The most frames to decode at once; 0 for as many as there are cores.
   int threads = 0;
 };
@@ -56,7 +59,7 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options =
 // order (img2 before img10), and so do three or more names that differ only in a number. Throws
 // FileError for a name that leads to no file; a file that cannot be decoded gives a Frame with an
 // error. Frames are decoded ahead, a few at a time.
-std::unique_ptr<FrameSource> open_frames(const std::vector<std::filesystem::path>& names,
-                                         const ReadOptions& options = {});
+std::unique_ptr<FrameSource> open_frames(std::vector<std::filesystem::path> names,
+                                         ReadOptions options = {});
 
 }  // namespace tiepoint

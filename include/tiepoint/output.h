@@ -37,6 +37,8 @@ class OutputFile {
 
   // Appends without buffering.
   void write(std::string_view bytes);
+  // Makes the file at least this long, for a library that could not recover from a full disk.
+  void reserve(std::size_t bytes);
   // Cuts the file back to this length, from where writing goes on.
   void truncate(std::size_t bytes);
   // Says that the unfinished file now holds work worth keeping if the run fails.

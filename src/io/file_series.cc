@@ -98,7 +98,7 @@ class FileSeries final : public FrameSource {
     try {
       const auto image = std::make_shared<Image>(files_[file]->read(page));
       frame.pixels = image->view();
-      frame.pixels.invalid = invalid_;
+      for (int i = 0; i < invalid_.count; ++i) frame.pixels.invalid.add(invalid_.values.at(i));
       frame.owner = image;
     } catch (const FileError& error) {
       frame.error = error.what();

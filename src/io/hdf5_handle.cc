@@ -32,6 +32,23 @@ std::string innermost_error() {
   return message;
 }
 
+// One string, of fixed or variable length, which read(to) fetches in its own type.
+template <class Read>
+std::optional<std::string> read_text(hid_t type, hid_t space, const Read& read) {
+  if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) {
+    return std::nullopt;
+  }
+  if (H5Tis_variable_str(type) <= 0) {
+    std::string padded(H5Tget_size(type), '\0');
+    read(padded.data());
+    return padded.substr(0, padded.find('\0'));
+  }
+  char* letters = nullptr;
+  read(static_cast<void*>(&letters));
+  const std::unique_ptr<char, decltype(&H5free_memory)> owner(letters, H5free_memory);
+  return letters == nullptr ? "" : letters;
+}
+
 }  // namespace
 
 Hdf5Lock::Hdf5Lock() : lock_(hdf5_mutex()) {
@@ -76,6 +93,12 @@ Hdf5Handle Hdf5File::own(hid_t id) const {
   return Hdf5Handle(id);
 }
 
+std::size_t Hdf5File::size() const {
+  hsize_t bytes = 0;
+  check(H5Fget_filesize(id(), &bytes));
+  return bytes;
+}
+
 Hdf5Handle Hdf5File::string_type() const {
   Hdf5Handle type = own(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type, H5T_VARIABLE));
@@ -100,14 +123,18 @@ std::optional<std::string> Hdf5File::text_attribute(hid_t object, const char* na
   if (H5Aexists(object, name) <= 0) return std::nullopt;
   const Hdf5Handle attribute = own(H5Aopen(object, name, H5P_DEFAULT));
   const Hdf5Handle type = own(H5Aget_type(attribute));
-  if (H5Tis_variable_str(type) <= 0 ||
-      H5Sget_simple_extent_npoints(own(H5Aget_space(attribute))) != 1) {
-    return std::nullopt;
-  }
-  char* letters = nullptr;
-  check(H5Aread(attribute, type, static_cast<void*>(&letters)));
-  const std::unique_ptr<char, decltype(&H5free_memory)> owner(letters, H5free_memory);
-  return letters == nullptr ? "" : letters;
+  return read_text(type, own(H5Aget_space(attribute)),
+                   [&](void* to) { check(H5Aread(attribute, type, to)); });
+}
+
+std::optional<std::string> Hdf5File::text_dataset(const char* name) const {
+  const hid_t found = H5Dopen2(id(), name, H5P_DEFAULT);
+  if (found < 0) return std::nullopt;
+  const Hdf5Handle dataset(found);
+  const Hdf5Handle type = own(H5Dget_type(dataset));
+  return read_text(type, own(H5Dget_space(dataset)), [&](void* to) {
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to));
+  });
 }
 
 hid_t hdf5_type(SampleType type) {

@@ -52,13 +52,18 @@ class Hdf5File {
   void check(std::int64_t result) const;
   [[nodiscard]] Hdf5Handle own(hid_t id) const;
 
+  // In bytes, with what is not yet flushed.
+  [[nodiscard]] std::size_t size() const;
+
   // UTF-8 strings of variable length.
   [[nodiscard]] Hdf5Handle string_type() const;
   // Sets a scalar attribute, in place of any that has this name.
   void set_attribute(hid_t object, const std::string& name, hid_t type, const void* value) const;
   void set_attribute(hid_t object, const std::string& name, const std::string& text) const;
-  // Nothing unless the object has such an attribute, with one string of variable length.
+  // Nothing unless the object has such an attribute, with one string.
   [[nodiscard]] std::optional<std::string> text_attribute(hid_t object, const char* name) const;
+  // The same for a dataset.
+  [[nodiscard]] std::optional<std::string> text_dataset(const char* name) const;
 
  private:
   std::filesystem::path path_;

@@ -173,6 +173,13 @@ Hyperstack parse_hyperstack(std::string_view description, int pages) {
 }
 
 std::vector<int> select_pages(const Hyperstack& stack, const ReadOptions& options) {
+  if (!options.channel && stack.channels > 1 && stack.slices == 1 && stack.times == 1) {
+    // As tifffile marks a three-dimensional array for ImageJ, unless it is told the axes.
+    fail<InputError>(
+        "its {} pages are channels; choose one with --channel, from 0, or if they are frames save "
+        "them with the axes TYX",
+        stack.channels);
+  }
   check_choice("channel", options.channel, stack.channels, true);
   check_choice("slice", options.slice, stack.slices, stack.times > 1);
   std::vector<Plane> planes = stack.planes;

@@ -44,13 +44,6 @@ class SingleImage final : public ImageFile {
   Decoder decode_;
 };
 
-[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view what) {
-  fail<FileError>(
-      "{}: {}; tiepoint reads TIFF, PNG, JPEG, BMP and PNM, and takes anything else as arrays "
-      "from Python",
-      path.string(), what);
-}
-
 }  // namespace
 
 Format format_of(const std::filesystem::path& path) {
@@ -66,12 +59,17 @@ std::unique_ptr<ImageFile> open_image_file(const std::filesystem::path& path,
                                            const ReadOptions& options) {
   const Format format = format_of(path);
   if (format == Format::tiff) return open_tiff(path, options);
-  if (format == Format::hdf5) refuse(path, "HDF5 stacks are not read");
-  if (format == Format::other) refuse(path, "this is not a known image format");
+  if (format == Format::other) {
+    fail_file(
+        path,
+        "it is not TIFF, PNG, JPEG, BMP, PNM or HDF5; pass other formats as arrays from Python");
+  }
   if (options.channel.value_or(0) != 0 || options.slice.value_or(0) != 0) {
-    fail<InputError>("{}: it is a single image, with no channel or slice to choose", path.string());
+    fail<InputError>("{}: it has no channel or slice to choose", path.string());
   }
   switch (format) {
+    case Format::hdf5:
+      return open_hdf5(path, options.dataset);
     case Format::png:
       return std::make_unique<SingleImage>(path, read_png);
     case Format::jpeg:

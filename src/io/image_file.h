@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "io/file.h"
 #include "tiepoint/io.h"
@@ -37,6 +38,8 @@ std::unique_ptr<ImageFile> open_image_file(const std::filesystem::path& path,
 
 // The formats.
 std::unique_ptr<ImageFile> open_tiff(const std::filesystem::path& path, const ReadOptions& options);
+// An empty `dataset` is looked for.
+std::unique_ptr<ImageFile> open_hdf5(const std::filesystem::path& path, const std::string& dataset);
 Image read_png(InputFile& file);
 Image read_jpeg(InputFile& file);
 Image read_bmp(InputFile& file);

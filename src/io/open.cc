@@ -18,6 +18,20 @@ void check(const FrameRange& range) {
   }
 }
 
+// Moves the dataset out of a name such as "scan.h5:/entry/data".
+void take_dataset(std::filesystem::path& name, ReadOptions& options) {
+  const std::size_t colon = name.native().rfind(":/");
+  if (colon == std::string::npos) return;
+  const std::filesystem::path file = name.native().substr(0, colon);
+  if (std::error_code ignored; !file.has_extension() || exists(name.parent_path(), ignored)) return;
+  const std::string dataset = name.native().substr(colon + 1);
+  if (!options.dataset.empty() && options.dataset != dataset) {
+    fail<OptionError>("one series cannot take both {} and {}", options.dataset, dataset);
+  }
+  options.dataset = dataset;
+  name = file;
+}
+
 }  // namespace
 
 FrameRange parse_frame_range(std::string_view text) {
@@ -44,9 +58,10 @@ void check(const ReadOptions& options) {
   }
 }
 
-std::unique_ptr<FrameSource> open_frames(const std::vector<std::filesystem::path>& names,
-                                         const ReadOptions& options) {
+std::unique_ptr<FrameSource> open_frames(std::vector<std::filesystem::path> names,
+                                         ReadOptions options) {
   check(options);
+  for (std::filesystem::path& name : names) take_dataset(name, options);
   SeriesInfo series = list_files(names, options.keep_order);
   // A kind of source that can only be read in order is picked here, by format_of(its file).
   return open_file_series(std::move(series), options);
@@ -56,7 +71,9 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options) 
   check(options);
   ReadOptions first = options;
   first.frames.end = first.frames.first + 1;
-  Frame frame = open_file_series({.files = {path}}, first)->next().value_or(Frame{});
+  std::filesystem::path file = path;
+  take_dataset(file, first);
+  Frame frame = open_file_series({.files = {file}}, first)->next().value_or(Frame{});
   if (!frame.error.empty()) throw FileError(frame.error);
   return {frame.pixels, std::move(frame.owner)};
 }

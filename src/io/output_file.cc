@@ -55,6 +55,13 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) { write_all(descriptor_, bytes, path_); }
 
+void OutputFile::reserve(std::size_t bytes) {
+  const off_t length = lseek(descriptor_, 0, SEEK_END);
+  const off_t more = static_cast<off_t>(bytes) - length;
+  errno = more > 0 ? posix_fallocate(descriptor_, length, more) : 0;
+  if (errno != 0 && errno != EOPNOTSUPP) fail_errno(path_);
+}
+
 void OutputFile::truncate(std::size_t bytes) {
   const auto length = static_cast<off_t>(bytes);
   if (ftruncate(descriptor_, length) != 0 || lseek(descriptor_, length, SEEK_SET) != length) {

@@ -22,6 +22,7 @@ class Hdf5Sink final : public TableSink {
   void write(const RowBatch& batch) override {
     const Hdf5Lock lock;
     if (datasets_.empty()) create_datasets(batch.rows);
+    make_room((batch.rows + chunk_rows_) * sizeof(double) * columns_.size());
     try {
       extend(batch);
     } catch (const FileError&) {
@@ -37,6 +38,8 @@ class Hdf5Sink final : public TableSink {
   void describe(const TableInfo& info, bool complete) override {
     const Hdf5Lock lock;
     if (complete && datasets_.empty()) create_datasets(0);
+    const std::string json = metadata_json(info, columns_, complete);
+    make_room(2 * json.size());
     for (const auto& [name, value] : metadata_members(info, columns_, complete)) {
       if (const auto* text = std::get_if<std::string>(&value)) {
         file_.set_attribute(file_.id(), name, *text);
@@ -46,13 +49,16 @@ class Hdf5Sink final : public TableSink {
         file_.set_attribute(file_.id(), name, H5T_NATIVE_INT64, &std::get<std::int64_t>(value));
       }
     }
-    file_.set_attribute(file_.id(), "json", metadata_json(info, columns_, complete));
+    file_.set_attribute(file_.id(), "json", json);
     flush();
   }
 
   void commit() override {
+    const Hdf5Lock lock;
+    const std::size_t bytes = file_.size();
     datasets_.clear();
     file_ = {};
+    output_.truncate(bytes);
     output_.commit();
   }
 
@@ -75,6 +81,12 @@ class Hdf5Sink final : public TableSink {
     }
   }
 
+  // A write that fails inside HDF5 leaves the whole file unreadable, so a full disk is met before.
+  void make_room(std::size_t bytes) {
+    constexpr std::size_t kIndexBytesPerColumn = 16 << 10;
+    output_.reserve(file_.size() + bytes + kIndexBytesPerColumn * (columns_.size() + 4));
+  }
+
   void flush() const { file_.check(H5Fflush(file_.id(), H5F_SCOPE_LOCAL)); }
 
   [[nodiscard]] Hdf5Handle type_of(const Column& column) const {
@@ -92,10 +104,10 @@ class Hdf5Sink final : public TableSink {
   void create_datasets(hsize_t frame_rows) {
     const hsize_t none = 0;
     const hsize_t unlimited = H5S_UNLIMITED;
-    const hsize_t chunk = std::clamp<hsize_t>(frame_rows, 512, 1 << 20);
+    chunk_rows_ = std::clamp<hsize_t>(frame_rows, 512, 1 << 20);
     const Hdf5Handle space = file_.own(H5Screate_simple(1, &none, &unlimited));
     const Hdf5Handle layout = file_.own(H5Pcreate(H5P_DATASET_CREATE));
-    file_.check(H5Pset_chunk(layout, 1, &chunk));
+    file_.check(H5Pset_chunk(layout, 1, &chunk_rows_));
     file_.check(H5Pset_obj_track_times(layout, false));
     // Without a cache rows go straight to the file, before the length that counts them does.
     const Hdf5Handle access = file_.own(H5Pcreate(H5P_DATASET_ACCESS));
@@ -113,6 +125,7 @@ class Hdf5Sink final : public TableSink {
   OutputFile output_;
   Hdf5File file_;
   std::vector<Dataset> datasets_;
+  hsize_t chunk_rows_ = 0;
   hsize_t rows_ = 0;
 };
 
