@@ -45,15 +45,22 @@ Argument& Arguments::flag(std::string names, bool& value, std::string help) {
 Argument& Arguments::custom(std::string names, std::string value_name, std::string help,
                             std::function<void(std::string_view)> set) {
   const auto given = std::make_shared<std::string>();
+  return bind(
+      std::move(names), std::move(value_name), std::move(help),
+      [given, use = std::move(set)](std::string_view text) {
+        use(text);
+        given->append(given->empty() ? "" : " ").append(text);
+      },
+      [given] { return setting_of(*given); });
+}
+
+Argument& Arguments::bind(std::string names, std::string value_name, std::string help,
+                          std::function<void(std::string_view)> set, std::function<Setting()> get) {
   return add({.names = std::move(names),
               .value_name = std::move(value_name),
               .help = std::move(help),
-              .set =
-                  [given, use = std::move(set)](std::string_view text) {
-                    use(text);
-                    given->append(given->empty() ? "" : " ").append(text);
-                  },
-              .get = [given] { return setting_of(*given); }});
+              .set = std::move(set),
+              .get = std::move(get)});
 }
 
 Argument& Arguments::add(Argument argument) { return arguments_.emplace_back(std::move(argument)); }

@@ -105,12 +105,13 @@ class Arguments {
   // For a type that the library reads, such as an enumeration: value = parse(text).
   template <class T, class Parse>
   Argument& option(std::string names, std::string value_name, T& value, std::string help,
-                   Parse parse) {
-    return add({.names = std::move(names),
-                .value_name = std::move(value_name),
-                .help = std::move(help),
-                .set = [&value, parse](std::string_view text) { value = parse(text); },
-                .get = [&value] { return setting_of(value); }});
+                   const Parse& parse) {
+    return bind(
+        std::move(names), std::move(value_name), std::move(help),
+        [&value, parse = std::decay_t<Parse>(parse)](std::string_view text) {
+          value = parse(text);
+        },
+        [&value] { return setting_of(value); });
   }
 
   // For anything else: `set` gets the text, which is also what is recorded.
@@ -124,6 +125,9 @@ class Arguments {
   [[nodiscard]] Settings settings() const;
 
  private:
+  Argument& bind(std::string names, std::string value_name, std::string help,
+                 std::function<void(std::string_view)> set, std::function<Setting()> get);
+
   std::vector<Argument> arguments_;
 };
 

@@ -33,7 +33,8 @@ std::string nexus_signal(const Hdf5File& file) {
     if (const auto signal = file.text_attribute(group, "signal")) return place + *signal;
     const auto next = file.text_attribute(group, "default");
     if (!next) break;
-    place = (next->starts_with('/') ? *next : place + *next) + '/';
+    if (next->starts_with('/')) place.clear();
+    place += *next + '/';
   }
   return {};
 }

@@ -81,8 +81,8 @@ ValueRange robust_range(std::span<const float> values) {
 }
 
 Colour scale_colour(double share) {
-  static const std::array<Colour, kShades> kTable = make_shades();
-  return kTable.at(std::lround(share * (kShades - 1)));
+  static const std::array<Colour, kShades> shades = make_shades();
+  return shades.at(std::lround(share * (kShades - 1)));
 }
 
 void draw_colour_bar(Canvas& canvas, const Box& bar, const ValueRange& range,

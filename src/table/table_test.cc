@@ -125,8 +125,7 @@ TEST(Points, AreTheSameHoweverTheyAreSaved) {
            "Specimen 3, 5\" gauge\n\nid\tY (px)\tnote\tX (px)\n#1\t-20\t\t1,5\n#2\t4,25\ta, b\t300",
            "note,x,y\r\"two\rlines, \"\"quoted\"\"\",\"1,5\",-20\r, +3e2 ,\"4,25\",,\r",
            "# x y\n1.500000e+00   -2.0e+01\n# a remark\n  300 4.25\n",
-           "1.5, \xE2\x88\x92"
-           "20\n300, 4.25\n",
+           "1.5, \u221220\n300, 4.25\n",
            "My points\n1,5;-20\n300;4,25\n",
            "1,5 -20\n300 4,25\n",
            "frame,point,x,y\n0,0,1.5,-20\n0,1,300,4.25\n1,0,1.5,-20\n",

@@ -27,8 +27,8 @@ class Scratch {
   std::filesystem::path operator/(std::string_view name) const { return folder_ / name; }
 
   // Returns the file's path.
-  std::filesystem::path write(std::string_view name,
-                              std::string_view bytes) const {  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(*-nodiscard)
+  std::filesystem::path write(std::string_view name, std::string_view bytes) const {
     std::ofstream(folder_ / name, std::ios::binary) << bytes;
     return folder_ / name;
   }
