@@ -21,3 +21,5 @@ if(TIEPOINT_WITH_CUDA)
 endif()
 set_source_files_properties(core/device.cc PROPERTIES
   COMPILE_DEFINITIONS TIEPOINT_VERSION="${PROJECT_VERSION}")
+# Nothing there is hot, and the JSON library takes long to optimise.
+set_source_files_properties(table/metadata.cc PROPERTIES COMPILE_OPTIONS -O1)
