@@ -9,13 +9,13 @@
 
 #ifdef __CUDACC__
 #define TIEPOINT_LANES __host__ __device__ __forceinline__
-#define TIEPOINT_TEAM __device__ __forceinline__
-#define TIEPOINT_TEAM_LAMBDA
+#define TIEPOINT_ALL_LANES __device__ __forceinline__
+#define TIEPOINT_LANES_LAMBDA
 #else
 #define TIEPOINT_LANES [[gnu::always_inline]] inline
-// The same for code that a whole team of lanes runs together, which on a GPU is a warp.
-#define TIEPOINT_TEAM TIEPOINT_LANES
-#define TIEPOINT_TEAM_LAMBDA __attribute__((always_inline))
+// The same for code that all the lanes run together, which on a GPU are a warp.
+#define TIEPOINT_ALL_LANES TIEPOINT_LANES
+#define TIEPOINT_LANES_LAMBDA __attribute__((always_inline))
 // No vector is ever passed to one of these functions: they are all inlined.
 #pragma GCC diagnostic ignored "-Wpsabi"
 #endif

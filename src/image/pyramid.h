@@ -37,9 +37,15 @@ TIEPOINT_HD float binomial_at(const Plane<const float>& image, int x, int y) {
   return weight < 0.5F ? kNan : sum / weight;
 }
 
-// The two sides of one step down.
+// The two sides of halve.
 void halve_cpu(const Context& context, const Plane<const float>& fine, const Plane<float>& coarse);
 void halve_cuda(const Context& context, const Plane<const float>& fine, const Plane<float>& coarse);
+
+// Enqueues one step down.
+inline void halve(const Context& context, const Plane<const float>& fine,
+                  const Plane<float>& coarse) {
+  TIEPOINT_KERNELS(context, halve_cpu, halve_cuda)(context, fine, coarse);
+}
 
 class Pyramid {
  public:
@@ -53,9 +59,7 @@ class Pyramid {
   // Enqueues all levels. The image itself, which is not copied, is level 0.
   void build(const Plane<const float>& image) {
     image_ = image;
-    for (int k = 0; k < top(); ++k) {
-      TIEPOINT_KERNELS(*context_, halve_cpu, halve_cuda)(*context_, level(k), levels_[k].plane());
-    }
+    for (int k = 0; k < top(); ++k) halve(*context_, level(k), levels_[k].plane());
   }
 
   [[nodiscard]] int top() const { return static_cast<int>(levels_.size()); }

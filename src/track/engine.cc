@@ -1,0 +1,310 @@
+#include "track/engine.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/for_each.h"
+#include "image/spline.h"
+#include "track/coarse.h"
+#include "track/feature_starts.h"
+#include "track/reference.h"
+#include "track/repeats.h"
+#include "track/steps.h"
+#include "track/take_peak.h"
+
+namespace tiepoint::tracking {
+namespace {
+
+const TrackOptions& checked(const TrackOptions& options, int width, int height) {
+  check(options);
+  const Image& mask = options.mask;
+  if (!mask.empty() && (mask.width() != width || mask.height() != height)) {
+    fail<InputError>("the mask is {}x{} but the image is {}x{}", mask.width(), mask.height(), width,
+                     height);
+  }
+  return options;
+}
+
+// Points outside the image are moved to just outside it.
+Point bounded(const Layout& layout, std::size_t index, int width, int height) {
+  return {std::clamp(layout.x[index], -1.0, 1.0 * width),
+          std::clamp(layout.y[index], -1.0, 1.0 * height)};
+}
+
+std::vector<Position> places_of(const Layout& layout, int width, int height) {
+  std::vector<Position> places(layout.x.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Point point = bounded(layout, i, width, height);
+    places[i] = {static_cast<float>(point.x), static_cast<float>(point.y)};
+  }
+  return places;
+}
+
+int terms_of(TrackMethod method) {
+  return method == TrackMethod::ncc ? 1 : method == TrackMethod::affine ? 3 : 6;
+}
+
+}  // namespace
+
+Engine::Engine(const Context& context, int width, int height, const TrackOptions& options)
+    : context_(&context),
+      options_(checked(options, width, height)),
+      layout_(lay_out(options, width, height)),
+      places_(places_of(layout_, width, height)),
+      cells_(context, places_, layout_.spacing, 2),
+      kernels_(TIEPOINT_KERNELS(context, cpu_kernels, cuda_kernels)(terms_of(options.method))),
+      results_(context, static_cast<int>(places_.size())),
+      correlator_(context),
+      grey_(context, width, height) {
+  Field& field = batch_.field;
+  field.count = static_cast<int>(places_.size());
+  field.subset = options.subset;
+  field.width = width;
+  field.height = height;
+  field.refines = options.method != TrackMethod::ncc;
+  field.limit = std::min(options.search.value_or(0), std::max(width, height));
+  field.sampling = field.count / 512 | 1;
+  // Every point, and every patch of a wide search range, is one more chance of a false match.
+  field.needed_evidence =
+      12 + static_cast<float>(std::log(field.count * (1 + square(field.limit / 10.0))));
+  field.cells = cells_.map();
+  field.reach = static_cast<int>(std::ceil(0.75 * options.subset / layout_.spacing));
+  allocate_points();
+
+  references_.reserve(kReferences);
+  if (field.refines || !options.mask.empty()) {
+    spline_ = PlaneBuffer<float>(context, width, height, kSplineBorder);
+    batch_.spline = spline_.plane();
+  }
+  if (!options.search && CoarseStarts::suits(width, height)) {
+    coarse_ = std::make_unique<CoarseStarts>(context, correlator_, width, height);
+  }
+}
+
+Engine::~Engine() = default;
+
+template <class T>
+T* Engine::allocate(std::size_t count) {
+  const Buffer<T> array(*context_, count);
+  context_->fill(array.data(), 0, array.size_bytes());
+  arrays_.push_back(array.owner());
+  return array.data();
+}
+
+void Engine::allocate_points() {
+  Field& field = batch_.field;
+  const std::size_t count = field.count;
+  std::vector<Site> sites(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Point point = bounded(layout_, i, field.width, field.height);
+    sites[i] = site_at(point.x, point.y);
+  }
+  first_sites_ = upload(*context_, sites);
+  const Buffer<Position> places = upload(*context_, places_);
+  arrays_.push_back(places.owner());
+  field.places = places.data();
+  field.sites = allocate<Site>(count);
+  field.courses = allocate<Course>(count);
+  field.trials = allocate<Trial>(count);
+  field.measurements = allocate<Measurement>(count);
+  field.verdicts = allocate<Verdict>(count);
+  if (field.limit > 0 || !field.refines) {
+    field.searches = allocate<correlate::Search>(kReferences * count);
+    field.peaks = allocate<correlate::Peak>(count);
+  }
+  field.tally = results_.device_tally();
+  batch_.models = allocate<std::byte>(count * kernels_.model_bytes);
+}
+
+void Engine::load_reference(int index, const ImageView& image) {
+  if (std::cmp_equal(references_.size(), index)) {
+    batch_.references[index] =
+        references_.emplace_back(*context_, image.width, image.height).planes();
+  }
+  references_[index].load(image, options_.mask.empty() && correlator_.reads_bytes(search_shape(1)));
+  if (features_) features_->forget(index);
+}
+
+void Engine::prepare_reference(int index) {
+  kernels_.gradients(*context_, batch_.references[index]);
+  kernels_.prepare(*context_, batch_);
+}
+
+void Engine::set_reference(const ImageView& image) {
+  const Field& field = batch_.field;
+  history_ = {};
+  load_reference(0, image);
+  const Plane<float>& reference = batch_.references[0].grey;
+  if (!options_.mask.empty()) {
+    ImageLoader loader(*context_);
+    to_grey(*context_, loader.load(options_.mask), grey_.plane());
+    for_each(*context_, field.width * field.height, ApplyMask{grey_.plane(), reference}, 1 << 14);
+    context_->synchronize();
+  }
+  context_->copy(field.sites, first_sites_.data(), first_sites_.size_bytes());
+  context_->fill(field.courses, 0, field.count * sizeof(Course));
+  prepare_reference(0);
+  find_repeats(*context_, correlator_, field, places_, references_[0].pixels());
+  if (coarse_) {
+    coarse_->set_frame(reference);
+    coarse_->keep();
+  }
+  for_each(*context_, field.count, PublishReference{field, results_.on_device()});
+  results_.fetch_all();
+  history_.trackable = history_.accepted = static_cast<int>(
+      std::count(results_.on_host().status, results_.on_host().status + field.count, Status::ok));
+  begin_frame();
+}
+
+void Engine::expect(const Transform& transform) {
+  for_each(*context_, field().count, Expect{field(), transform});
+  history_.fast = false;
+  begin_frame();
+}
+
+// Enqueued as soon as the last frame is done, so that a GPU does it while the host is busy.
+void Engine::begin_frame() {
+  const int range = field().limit > 0 ? field().limit : field().close_range();
+  for_each(*context_, field().count, BeginFrame{field(), range});
+}
+
+const Plane<float>& Engine::grey() {
+  if (!std::exchange(has_grey_, true)) to_grey(*context_, frame_, grey_.plane());
+  return grey_.plane();
+}
+
+correlate::Shape Engine::search_shape(int range) const {
+  const int side = field().subset;
+  return {side, side, std::min(2 * range, field().width - side) + 1,
+          std::min(2 * range, field().height - side) + 1};
+}
+
+void Engine::measure(int range) {
+  const int count = field().count;
+  if (range > 0) {
+    for (int index = 0; index < (history_.renewed ? kReferences : 1); ++index) {
+      correlate::Batch batch{search_shape(range),
+                             references_[index].pixels(),
+                             {.bytes = bytes_of(frame_)},
+                             field().searches + std::ptrdiff_t{index} * count,
+                             count};
+      if (!batch.has_bytes()) batch.image.floats = grey();
+      correlator_.find_peaks(batch, field().peaks);
+    }
+    for_each(*context_, count, TakePeak{field()}, 256);
+  }
+  if (!spline_.empty()) kernels_.refine(*context_, batch_);
+}
+
+void Engine::settle(int range) {
+  // `ncc` within a given range has already looked wherever a neighbour could send it.
+  const bool spreads = field().refines || field().limit == 0;
+  for (int round = 0; round == 0 || results_.tally().due > 0; ++round) {
+    if (round > 0 && results_.tally().unprepared > 0) kernels_.prepare(*context_, batch_);
+    measure(round == 0 ? range : field().close_range());
+    for_each(*context_, field().count, Judge{field()}, 256);
+    for_each(*context_, field().count, Review{field(), results_.on_device(), spreads});
+    if (round == 0) {
+      results_.fetch_all();
+      continue;
+    }
+    results_.fetch_tally();
+    if (results_.tally().due == 0) results_.fetch_all();
+  }
+}
+
+bool Engine::wants_features() {
+  const int lost = results_.tally().lost;
+  const int notable = history_.trackable / 100;
+  if (options_.search || lost <= notable) return false;
+  // Points that have been lost for a while are looked for ever more rarely.
+  const bool overdue = ++history_.frames_since_features > history_.frames_between_features;
+  if (overdue)
+    history_.frames_between_features = std::min(2 * history_.frames_between_features, 64);
+  if (!overdue && lost <= history_.lost + notable) return false;
+  history_.frames_since_features = 0;
+  return true;
+}
+
+void Engine::climb_ladder() {
+  const int close = field().close_range();
+  const bool coarse_first = coarse_ && history_.fast;
+  if (coarse_first) coarse_->start(field(), true);
+  settle(field().limit > 0 ? field().limit : close);
+
+  const bool started_elsewhere = coarse_first || (field().refines && field().limit > 0);
+  if (results_.tally().lost > history_.lost && (started_elsewhere || coarse_)) {
+    if (started_elsewhere) {
+      for_each(*context_, field().count, RetryExpected{field()});
+    } else {
+      coarse_->start(field(), false);
+    }
+    settle(close);
+  }
+  if (wants_features()) {
+    if (!features_)
+      features_ = std::make_unique<FeatureStarts>(*context_, field().width, field().height);
+    features_->set_frame(grey());
+    for (int index = 0; index < (history_.renewed ? kReferences : 1); ++index) {
+      features_->start(field(), index, batch_.references[index].grey);
+    }
+    settle(close);
+  }
+  // Two regions of a periodic pattern have each taken the nearest period, and one of them is wrong.
+  if (results_.tally().conflicts > 2) {
+    for_each(*context_, field().count, DistrustRepeats{field()});
+    settle(close);
+  }
+}
+
+bool Engine::wants_renewal() {
+  if (options_.reference != TrackReference::automatic) {
+    return options_.reference == TrackReference::previous;
+  }
+  const Tally& tally = results_.tally();
+  const bool degraded = 10 * tally.degraded > tally.sampled;
+  // One poor frame, blurred or badly lit, must not become the reference.
+  const bool lasting = std::exchange(history_.degraded, degraded) && degraded;
+  return lasting || 10 * tally.distorted > tally.sampled;
+}
+
+void Engine::renew() {
+  load_reference(1, frame_);
+  if (!options_.mask.empty()) {
+    for_each(*context_, field().count,
+             CarryMask{field(), batch_.references[0].grey, batch_.references[1].grey}, 16);
+  }
+  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), false});
+  prepare_reference(1);
+  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), true});
+  kernels_.prepare(*context_, batch_);
+  history_.renewed = true;
+  history_.degraded = false;
+  context_->synchronize();  // The caller may now free the frame.
+}
+
+void Engine::track(const ImageView& frame) {
+  frame_ = frame;
+  has_grey_ = false;
+  if (!spline_.empty()) to_spline(*context_, grey(), spline_.plane());
+  if (coarse_) coarse_->set_frame(grey());
+  climb_ladder();
+
+  const Tally& tally = results_.tally();
+  const int accepted = history_.trackable - tally.rejected;
+  for_each(*context_, field().count, Remember{field()});
+  // After a blank or spoilt frame, the next is compared with the one before it.
+  const bool good = 2 * accepted > history_.accepted;
+  history_.accepted = good ? accepted : (3 * history_.accepted + accepted) / 4;
+  history_.fast = !good || 4 * tally.moved > tally.sampled;
+  if (good) {
+    history_.lost = tally.lost;
+    if (coarse_) coarse_->keep();
+    if (wants_renewal()) renew();
+  }
+  begin_frame();
+}
+
+}  // namespace tiepoint::tracking

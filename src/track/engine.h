@@ -1,0 +1,103 @@
+// The tracker as a part of a larger plan: on a borrowed context, for images in its memory.
+//
+// A frame climbs a ladder of starts, and leaves it as soon as no more points are lost than before:
+//   1. the expected place, or the peak of correlation within the search range around it;
+//   2. correlation from coarse to fine, which comes first while the motion is fast;
+//   3. matched features.
+// After each rung, accepted points hand their motion on to neighbours in waves. A round measures
+// the points that are due, judges them, and ends with one wait for the device; an ordinary frame
+// is a single round.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "image/convert.h"
+#include "tiepoint/track.h"
+#include "tiepoint/transform.h"
+#include "track/kernels.h"
+#include "track/results.h"
+
+namespace tiepoint::tracking {
+
+class CoarseStarts;
+class FeatureStarts;
+class Reference;
+
+class Engine {
+ public:
+  // Checks the options and ignores their device.
+  Engine(const Context& context, int width, int height, const TrackOptions& options);
+  ~Engine();
+
+  // Starts a series, or starts afresh. Both calls wait for the context.
+  void set_reference(const ImageView& image);
+  void track(const ImageView& frame);
+  // Starts the next frame from this motion since the reference, instead of from the last results.
+  void expect(const Transform& transform);
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Results& results() const { return results_; }
+  // Each point's state. Measurements are those of the last frame until the next one begins.
+  [[nodiscard]] const Field& field() const { return batch_.field; }
+  // The first frame with its gradients, and the spline of the last one.
+  [[nodiscard]] const ReferencePlanes& reference_planes() const { return batch_.references[0]; }
+  [[nodiscard]] const Plane<const float>& spline() const { return batch_.spline; }
+
+ private:
+  template <class T>
+  T* allocate(std::size_t count);
+  void allocate_points();
+  void load_reference(int index, const ImageView& image);
+  void prepare_reference(int index);
+  void begin_frame();
+
+  // The frame's grey values, converted on first use.
+  const Plane<float>& grey();
+  [[nodiscard]] correlate::Shape search_shape(int range) const;
+  void measure(int range);
+  // Runs rounds until no point is due. The first correlates over `range`.
+  void settle(int range);
+  void climb_ladder();
+  [[nodiscard]] bool wants_features();
+  [[nodiscard]] bool wants_renewal();
+  void renew();
+
+  const Context* context_;
+  TrackOptions options_;
+  Layout layout_;
+  std::vector<Position> places_;
+  Cells cells_;
+  Kernels kernels_;
+  std::vector<std::shared_ptr<void>> arrays_;
+  Buffer<Site> first_sites_;
+  Results results_;
+  SubsetBatch batch_{};
+
+  correlate::Correlator correlator_;
+  std::vector<Reference> references_;
+  PlaneBuffer<float> grey_;
+  PlaneBuffer<float> spline_;
+  std::unique_ptr<CoarseStarts> coarse_;
+  std::unique_ptr<FeatureStarts> features_;
+
+  // The frame in hand.
+  ImageView frame_;
+  bool has_grey_ = false;
+
+  // What earlier frames have shown.
+  struct History {
+    int trackable = 0;
+    int accepted = 0;  // In the last good frame.
+    int lost = 0;      // The same.
+    bool fast = true;
+    bool degraded = false;
+    bool renewed = false;
+    int frames_since_features = 0;
+    int frames_between_features = 4;
+  };
+  History history_;
+};
+
+}  // namespace tiepoint::tracking

@@ -1,0 +1,115 @@
+// An image that frames are compared with, and the steps that replace it during a long test.
+#pragma once
+
+#include <bit>
+#include <cmath>
+
+#include "correlate/search.h"
+#include "image/sample.h"
+#include "track/field.h"
+#include "track/gradient.h"
+#include "track/steps.h"
+
+namespace tiepoint::tracking {
+
+// An image's own pixels, if they are plain bytes that the correlator can read in place.
+Plane<const std::uint8_t> bytes_of(const ImageView& image);
+
+class Reference {
+ public:
+  Reference(const Context& context, int width, int height);
+
+  // Enqueues the grey values of an image in the context's memory. Keeps its bytes too, if it has
+  // any and they are wanted.
+  void load(const ImageView& image, bool wants_bytes);
+
+  [[nodiscard]] ReferencePlanes planes() const {
+    return {grey_.plane(), sharp_.plane(), smooth_.plane()};
+  }
+  [[nodiscard]] correlate::Pixels pixels() const {
+    return {grey_.plane(), has_bytes_ ? bytes_.plane() : Plane<std::uint8_t>{}};
+  }
+
+ private:
+  const Context* context_;
+  PlaneBuffer<float> grey_;
+  PlaneBuffer<std::uint32_t> sharp_;
+  PlaneBuffer<std::uint32_t> smooth_;
+  PlaneBuffer<std::uint8_t> bytes_;
+  bool has_bytes_ = false;
+};
+
+TIEPOINT_HD bool is_masked(float pixel) {
+  return std::bit_cast<std::uint32_t>(pixel) == kMaskedBits;
+}
+
+// Marks the pixels where the grey values of the mask are zero or invalid.
+struct ApplyMask {
+  Plane<const float> mask;
+  Plane<float> grey;
+
+  TIEPOINT_HD void operator()(int index) const {
+    const int x = index % grey.width;
+    const int y = index / grey.width;
+    if (!(std::abs(mask.at(x, y)) > 0)) grey.at(x, y) = std::bit_cast<float>(kMaskedBits);
+  }
+};
+
+// Takes the mask to a new reference. Around each accepted point, a pixel is masked if the place
+// that it came from is. Subsets overlap, but they all write the same value.
+struct CarryMask {
+  Field field;
+  Plane<const float> first;
+  Plane<float> renewed;
+
+  TIEPOINT_HD void operator()(int index) const {
+    if (!field.is_accepted(index)) return;
+    const Position place = field.places[index];
+    const LocalMotion& motion = field.measurements[index].motion;
+    const LocalMotion back = motion.inverse();
+    const Site site = site_at(place.x + motion.u, place.y + motion.v);
+    const int reach = field.subset / 2 + kGradientRadius;
+    for (int dy = -reach; dy <= reach; ++dy) {
+      for (int dx = -reach; dx <= reach; ++dx) {
+        const LocalMotion m =
+            back.at(static_cast<float>(dx) - site.offset.x, static_cast<float>(dy) - site.offset.y);
+        const int x = site.x + dx + static_cast<int>(std::rint(m.u));
+        const int y = site.y + dy + static_cast<int>(std::rint(m.v));
+        if (first.contains(x, y) && is_masked(first.at(x, y)) &&
+            renewed.contains(site.x + dx, site.y + dy)) {
+          renewed.at(site.x + dx, site.y + dy) = std::bit_cast<float>(kMaskedBits);
+        }
+      }
+    }
+  }
+};
+
+// Moves the accepted points to the new reference. The others go back to the first frame, where they
+// can still be found, and so, in a second run, do those whose new subset turns out to be unusable.
+struct Resettle {
+  Field field;
+  const Site* first_sites;
+  bool second_run;
+
+  TIEPOINT_HD void operator()(int index) const {
+    Site& site = field.sites[index];
+    const Site& home = first_sites[index];
+    field.stand_down(index);
+    if (!second_run && field.is_accepted(index)) {
+      const LocalMotion& motion = field.measurements[index].motion;
+      const float sigma = field.total_sigma(index);
+      const bool smooth = site.smooth;
+      site = site_at(home.x + static_cast<double>(home.offset.x) + motion.u,
+                     home.y + static_cast<double>(home.offset.y) + motion.v);
+      site.base = motion;
+      site.base_sigma = sigma;
+      site.reference = 1;
+      site.smooth = smooth;
+      field.courses[index].fresh_zncc = 0;
+    } else if (site.reference == 1 && (!second_run || site.standing != Status::ok)) {
+      site = home;
+    }
+  }
+};
+
+}  // namespace tiepoint::tracking

@@ -1,0 +1,134 @@
+// What the tracker knows about each point. It all lives in the context's memory.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/portable.h"
+#include "tiepoint/status.h"
+#include "tiepoint/transform.h"
+
+namespace tiepoint::tracking {
+
+struct Position {
+  float x, y;
+};
+
+// The motion around a point to first order: its displacement (u, v) and that field's derivatives.
+struct LocalMotion {
+  float u = 0, ux = 0, uy = 0;
+  float v = 0, vx = 0, vy = 0;
+
+  // What a transform does around a point.
+  static TIEPOINT_HD LocalMotion of(const Transform& map, Point from) {
+    const Point to = map(from);
+    const auto slope = [&](int element, double mapped) {
+      return static_cast<float>((map.h[element] - mapped * map.h[6 + element % 3]) /
+                                map.depth(from));
+    };
+    return {static_cast<float>(to.x - from.x), slope(0, to.x) - 1, slope(1, to.x),
+            static_cast<float>(to.y - from.y), slope(3, to.y),     slope(4, to.y) - 1};
+  }
+
+  // The same field, seen from a point (dx, dy) further on.
+  [[nodiscard]] TIEPOINT_HD LocalMotion at(float dx, float dy) const {
+    return {u + ux * dx + uy * dy, ux, uy, v + vx * dx + vy * dy, vx, vy};
+  }
+
+  // This motion and then `next`, which is given at the place where this one ends.
+  [[nodiscard]] TIEPOINT_HD LocalMotion then(const LocalMotion& next) const {
+    const LocalMotion& n = next;
+    return {u + n.u, ux + n.ux + n.ux * ux + n.uy * vx, uy + n.uy + n.ux * uy + n.uy * vy,
+            v + n.v, vx + n.vx + n.vx * ux + n.vy * vx, vy + n.vy + n.vx * uy + n.vy * vy};
+  }
+
+  // The factor by which areas grow.
+  [[nodiscard]] TIEPOINT_HD float dilation() const { return (1 + ux) * (1 + vy) - uy * vx; }
+
+  [[nodiscard]] TIEPOINT_HD LocalMotion inverse() const {
+    const float d = 1 / dilation();
+    return {-u, (1 + vy) * d - 1, -uy * d, -v, -vx * d, (1 + ux) * d - 1};
+  }
+
+  // What is left of this motion after `first`.
+  [[nodiscard]] TIEPOINT_HD LocalMotion since(const LocalMotion& first) const {
+    return first.inverse().then(*this);
+  }
+
+  // The mean squared distance between two motions over a subset of this side.
+  [[nodiscard]] TIEPOINT_HD float squared_distance(const LocalMotion& m, int side) const {
+    const float turn =
+        square(ux - m.ux) + square(uy - m.uy) + square(vx - m.vx) + square(vy - m.vy);
+    return square(u - m.u) + square(v - m.v) + turn * static_cast<float>(side * side) / 12;
+  }
+};
+
+// A point is measured against the first frame, or against the frame that last renewed it.
+inline constexpr int kReferences = 2;
+
+// A point's subset in its reference. It is centred on the nearest pixel, so the reference is never
+// interpolated.
+struct Site {
+  int x, y;
+  Position offset;   // From that pixel to the point.
+  LocalMotion base;  // From the first frame to the reference.
+  float base_sigma;
+  float samples;  // How many independent values the subset amounts to.
+  float variance;
+  float noise_share;   // Of that variance.
+  float noisy_beyond;  // The mismatch from which the smooth gradient is the better one.
+  std::uint8_t reference;
+  Status standing;  // `ok`, or why the subset can never be matched.
+  bool prepared;
+  bool smooth;  // Which gradient it uses.
+  bool masked;  // Some of its pixels are.
+};
+
+// What is carried from frame to frame.
+struct Course {
+  LocalMotion expected;  // The last result, or a neighbour's where the point was lost.
+  float fresh_zncc;      // The first score against the current reference; 0 before that.
+  bool repeats;          // The pattern here is periodic, so a good match alone proves nothing.
+};
+
+// The point's best measurement in this frame so far.
+struct Measurement {
+  LocalMotion motion;  // From the first frame.
+  float zncc;
+  float sigma;
+  float evidence;  // Minus the logarithm of the chance that unrelated pixels match this well.
+  float residual;  // The mean squared difference of the matched subsets, in the reference's levels.
+  float misfit;    // The squared displacement that would cause that residual.
+  Status status;   // `ok` here only means that the solver found something.
+  bool rivalled;   // The correlation had another peak as good.
+};
+
+enum class Verdict : std::uint8_t {
+  rejected,
+  contradicted,  // Accepted for now, though its neighbours disagree.
+  confirmed,
+};
+
+// The next or the last attempt to measure the point.
+struct Trial {
+  LocalMotion start;
+  int range;                     // Of correlation around the start; 0 for none.
+  std::uint8_t from_neighbours;  // How many starts they have given in this frame.
+  bool due;
+  bool rivalled;
+};
+
+// Counts for the host's decisions. Those of common events sample one point in `Field::sampling`.
+struct Tally {
+  int due;         // Points that are to be measured again.
+  int unprepared;  // Those of them that have changed to the smooth gradient.
+  int rejected;    // Trackable points without a result.
+  int lost;        // Those of them that a better start might save.
+  int conflicts;   // Points on a periodic pattern that are a period away from their neighbours.
+  int sampled;     // Accepted points; the next three count among these.
+  int moved;       // Further from the expected place than the solver likes to go.
+  int degraded;    // Much less like the reference than they were.
+  int distorted;   // Stretched so far that the subset is no longer what the user chose.
+};
+
+}  // namespace tiepoint::tracking

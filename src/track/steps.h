@@ -1,0 +1,99 @@
+// The steps that take points from one frame to the next.
+#pragma once
+
+#include <cmath>
+
+#include "tiepoint/transform.h"
+#include "track/field.h"
+#include "track/review.h"
+
+namespace tiepoint::tracking {
+
+// A site for a point that lies at (x, y) in a reference.
+TIEPOINT_HD Site site_at(double x, double y) {
+  const double column = std::floor(x + 0.5);
+  const double row = std::floor(y + 0.5);
+  return {.x = static_cast<int>(column),
+          .y = static_cast<int>(row),
+          .offset = {static_cast<float>(x - column), static_cast<float>(y - row)}};
+}
+
+// Shows the reference as its own first result.
+struct PublishReference {
+  Field field;
+  Columns columns;
+
+  TIEPOINT_HD void operator()(int index) const {
+    const Status standing = field.sites[index].standing;
+    const float zero = standing == Status::ok ? 0 : kNan;
+    columns.u[index] = columns.v[index] = columns.sigma[index] = zero;
+    columns.zncc[index] = zero + 1;
+    columns.status[index] = standing;
+  }
+};
+
+// Carries the frame's results over. A lost point follows its neighbours.
+struct Remember {
+  Field field;
+
+  TIEPOINT_HD void operator()(int index) const {
+    Course& course = field.courses[index];
+    if (field.is_accepted(index)) {
+      course.expected = field.measurements[index].motion;
+      if (course.fresh_zncc == 0) course.fresh_zncc = field.measurements[index].zncc;
+    } else if (field.sites[index].standing == Status::ok) {
+      motion_from_neighbours(
+          field, index, [](const LocalMotion&) { return true; }, course.expected);
+    }
+  }
+};
+
+// Expects the motion that a transform of the whole image gives.
+struct Expect {
+  Field field;
+  Transform transform;
+
+  TIEPOINT_HD void operator()(int index) const {
+    const Position place = field.places[index];
+    field.courses[index].expected = LocalMotion::of(transform, {place.x, place.y});
+  }
+};
+
+// Forgets the last frame's measurements, and makes every trackable point due at its expected place.
+struct BeginFrame {
+  Field field;
+  int range;
+
+  TIEPOINT_HD void operator()(int index) const {
+    field.measurements[index].status = Status::weak;
+    field.verdicts[index] = Verdict::rejected;
+    field.trials[index].from_neighbours = 0;
+    if (field.sites[index].standing != Status::ok) return field.stand_down(index);
+    // On a periodic pattern a wide search would pick one of the periods at random.
+    const Course& course = field.courses[index];
+    field.aim(index, course.expected, course.repeats ? field.close_range() : range);
+  }
+};
+
+// Makes lost points due at their expected place, unless that is where they last started.
+struct RetryExpected {
+  Field field;
+
+  TIEPOINT_HD void operator()(int index) const {
+    if (field.is_lost(index)) field.retry(index, field.courses[index].expected);
+  }
+};
+
+// Drops all results on periodic patterns, to be found again from points that are unique.
+struct DistrustRepeats {
+  Field field;
+
+  TIEPOINT_HD void operator()(int index) const {
+    if (!field.courses[index].repeats) return;
+    field.measurements[index].status = Status::ambiguous;
+    field.verdicts[index] = Verdict::rejected;
+    field.trials[index] = {.start = {.u = kInfinity}};
+  }
+};
+
+}  // namespace tiepoint::tracking
