@@ -20,6 +20,7 @@ namespace nb = nanobind;
 
 void bind_frames(nb::module_& module);
 void bind_synth(nb::module_& module);
+void bind_track(nb::module_& module);
 
 // Lets other Python threads run during a call, which must then touch no Python object.
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;

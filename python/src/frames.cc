@@ -13,8 +13,7 @@
 namespace tiepoint::python {
 namespace {
 
-// The arrays of a Python iterator. The first is taken at once, on the calling thread: that tells
-// where the frames are, and on a GPU orders the job after all that the caller has enqueued.
+// The arrays of a Python iterator. The first is taken at once, to tell where they are.
 class ArrayFrames final : public FrameSource {
  public:
   ArrayFrames(nb::object arrays, std::optional<int> size)
@@ -31,13 +30,24 @@ class ArrayFrames final : public FrameSource {
     std::string source = fmt::format("frame {}", count_++);
     try {
       if (gpu_of(*array) != gpu_) throw InputError("it is not on the same device as frame 0");
-      return Frame{view_of(*array), array, source};
+      const ImageView pixels = view_of(*array);
+      check_size(pixels);
+      return Frame{pixels, array, source};
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", source, error.what()));
     }
   }
 
  private:
+  // Among files a frame of another size is a damaged one, but among arrays it is a wrong call.
+  void check_size(const ImageView& pixels) {
+    const std::pair size{pixels.width, pixels.height};
+    if (count_ == 1) first_size_ = size;
+    if (size == first_size_) return;
+    throw InputError(fmt::format("the image is {}x{} but frame 0 is {}x{}", size.first, size.second,
+                                 first_size_.first, first_size_.second));
+  }
+
   // An invalid array after the last.
   [[nodiscard]] InputArray take() const {
     const nb::gil_scoped_acquire gil;
@@ -50,6 +60,7 @@ class ArrayFrames final : public FrameSource {
   std::optional<int> size_;
   InputArray first_;
   std::optional<int> gpu_;
+  std::pair<int, int> first_size_;
   int count_ = 0;
 };
 

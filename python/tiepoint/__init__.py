@@ -9,19 +9,25 @@ from ._errors import DeviceError, Error, FileError, InputError, OptionError
 from ._frames import Frames, open
 from ._machine import Gpu, Machine, machine
 from ._synth import Specimen, synth
+from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
 
 __version__ = _core.version()
 __all__ = [
     "DeviceError",
     "Error",
     "FileError",
+    "FrameTracks",
     "Frames",
     "Gpu",
     "InputError",
     "Machine",
     "OptionError",
     "Specimen",
+    "Tracker",
+    "Tracks",
     "machine",
+    "normxcorr2",
     "open",
     "synth",
+    "track",
 ]

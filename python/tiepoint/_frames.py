@@ -106,9 +106,6 @@ def as_series(frames: Any) -> _core.Series:
     images: Iterator[Any] = chain(first, rest)
     if first and isinstance(first[0], str | os.PathLike):
         return _core.Series.of_files(list(images), _core.ReadOptions())
-    if not (isinstance(frames, Sequence) or hasattr(frames, "shape")):
-        # Jobs read ahead, and a camera's generator may fill one buffer again and again.
-        images = map(_copy, images)
     size = len(frames) if isinstance(frames, Sized) else None
     return _core.Series.of_arrays(map(as_image, images), size)
 
@@ -123,12 +120,6 @@ def as_mask(mask: Any) -> Any:
     if is_on_gpu(mask):
         mask = mask.cpu() if hasattr(mask, "cpu") else np.from_dlpack(mask, device="cpu")
     return as_image_or_file(mask)
-
-
-def _copy(image: Any) -> Any:
-    if is_on_gpu(image):
-        return image.clone() if hasattr(image, "clone") else image.copy()
-    return np.array(as_image(image))
 
 
 def _as_range(frames: str | slice) -> str:

@@ -1,0 +1,100 @@
+#include "tiepoint/track.h"
+
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.h"
+#include "frames.h"
+#include "tiepoint/normxcorr2.h"
+
+namespace tiepoint::python {
+namespace {
+
+using Corners = std::array<double, 4>;
+
+void bind_track_options(nb::module_& module) {
+  auto type = bind_options<TrackOptions>(module, "TrackOptions");
+  def_choice(type, "method", &TrackOptions::method, parse_track_method);
+  def_choice(type, "reference", &TrackOptions::reference, parse_track_reference);
+  def_mask(type);
+  type.def_rw("subset", &TrackOptions::subset)
+      .def_rw("step", &TrackOptions::step)
+      .def_rw("search", &TrackOptions::search)
+      .def_prop_rw(
+          "roi",
+          [](const TrackOptions& options) -> std::optional<Corners> {
+            if (!options.roi) return std::nullopt;
+            const auto& [first, last] = *options.roi;
+            return Corners{first.x, first.y, last.x, last.y};
+          },
+          [](TrackOptions& options, const Corners& roi) {
+            options.roi = {{roi[0], roi[1]}, {roi[2], roi[3]}};
+          })
+      .def_prop_rw(
+          "points", [](const TrackOptions& options) { return options.points; },
+          [](TrackOptions& options, const InputPoints& points) {
+            options.points = to_points(points);
+          });
+}
+
+// Views of the columns that change from frame to frame.
+nb::tuple measured(nb::pointer_and_handle<Tracker> tracker) {
+  const FrameTracks& tracks = tracker.p->latest();
+  return nb::make_tuple(tracks.frame, to_numpy(tracks.u, tracker.h), to_numpy(tracks.v, tracker.h),
+                        to_numpy(tracks.zncc, tracker.h), to_numpy(tracks.sigma, tracker.h),
+                        to_numpy(tracks.status, tracker.h));
+}
+
+nb::tuple positions(nb::pointer_and_handle<Tracker> tracker) {
+  const FrameTracks& tracks = tracker.p->latest();
+  return nb::make_tuple(to_numpy(tracks.x, tracker.h), to_numpy(tracks.y, tracker.h));
+}
+
+void start_tracker(Tracker* tracker, const InputArray& reference, TrackOptions options) {
+  options.device = device_for(options.device, gpu_of(reference));
+  new (tracker) Tracker(view_of(reference), options);
+}
+
+// `each` runs Python code, which raises KeyboardInterrupt after a Ctrl-C.
+void track_series(Series& series, TrackOptions options,
+                  const std::function<void(const Tracker*, const Frame*)>& each) {
+  options.device = device_for(options.device, series.gpu);
+  track(*series.frames, options,
+        [&](const Tracker& tracker, const Frame& frame) { each(&tracker, &frame); });
+}
+
+Numpy<> correlate(const InputArray& pattern, const InputArray& image, Normxcorr2Options options) {
+  options.device = device_for(device_for(options.device, gpu_of(image)), gpu_of(pattern));
+  return to_numpy(
+      without_gil([&] { return normxcorr2(view_of(pattern), view_of(image), options); }));
+}
+
+}  // namespace
+
+void bind_track(nb::module_& module) {
+  bind_track_options(module);
+  nb::class_<Tracker>(module, "Tracker")
+      .def("__init__", start_tracker, WithoutGil())
+      .def(
+          "track",
+          [](Tracker& tracker, const InputArray& frame) {
+            tracker.track(view_of(frame, tracker.device()));
+          },
+          WithoutGil())
+      .def(
+          "skip", [](Tracker& tracker) { tracker.skip(); }, WithoutGil())
+      .def("measured", measured)
+      .def("positions", positions)
+      .def("grid",
+           [](const Tracker& tracker) {
+             return nb::make_tuple(tracker.grid().rows, tracker.grid().columns);
+           })
+      .def("device", [](const Tracker& tracker) { return name(tracker.device()); });
+  module.def("track", track_series, WithoutGil());
+
+  auto surface = bind_options<Normxcorr2Options>(module, "Normxcorr2Options");
+  def_choice(surface, "mode", &Normxcorr2Options::mode, parse_surface_mode);
+  module.def("normxcorr2", correlate);
+}
+
+}  // namespace tiepoint::python
