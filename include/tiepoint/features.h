@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -57,6 +58,12 @@ struct Features {
   operator FeaturesView() const {  // NOLINT(*-explicit-*): as string to view
     return {keypoints, descriptor_length, bytes, floats, root};
   }
+};
+
+// Features that stay valid for as long as a copy of `owner` lives.
+struct SharedFeatures {
+  FeaturesView view;
+  std::shared_ptr<const void> owner;
 };
 
 // The sample values that a detector takes as 0 and 1.

@@ -43,6 +43,9 @@ class Sift {
   // The descriptors of these keypoints, all of them and in their order. One whose angle is NaN gets
   // its dominant orientation, and one that sees no valid pixels gets zeros.
   FeaturesView describe(const ImageView& image, std::span<const Keypoint> keypoints);
+  // Keeps the latest results beyond the next call. On a GPU that takes no copy, unless several
+  // earlier ones are still kept.
+  [[nodiscard]] SharedFeatures share() const;
   // Replaces the mask of the options. An empty image lets every pixel count.
   void set_mask(const Image& mask);
 

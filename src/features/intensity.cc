@@ -58,22 +58,24 @@ void IntensityScaler::set_mask(const Image& mask) {
            std::max(bottom - top, 0)};
 }
 
-void IntensityScaler::scale(const ImageView& image, const Plane<float>& scratch,
-                            const Plane<float>& scaled) const {
+void IntensityScaler::read(const ImageView& image, const Plane<float>& grey) const {
   if (image.width != width_ || image.height != height_) {
     fail<InputError>("the image is {}x{} but the detector was built for {}x{}", image.width,
                      image.height, width_, height_);
   }
+  to_grey(*context_, image, grey);
+}
+
+void IntensityScaler::scale(const Plane<const float>& grey, const Plane<float>& scaled) const {
   const Context& context = *context_;
-  to_grey(context, image, scratch);
-  const MaskedGrey grey{scratch, mask_};
+  const MaskedGrey masked{grey, mask_};
   if (!fixed_range_) {
-    for_each(context, kSampledSpans, SampleSpan{grey, spans_.data()}, 128);
+    for_each(context, kSampledSpans, SampleSpan{masked, spans_.data()}, 128);
     for_each_team(context, 1,
                   ChooseRange{spans_.data(), spans_.data() + kSampledSpans, range_.data()});
   }
   const auto scale_pixels = TIEPOINT_KERNELS(context, scale_pixels_cpu, scale_pixels_cuda);
-  scale_pixels(context, {grey, range_.data()}, scaled);
+  scale_pixels(context, {masked, range_.data()}, scaled);
 }
 
 }  // namespace tiepoint

@@ -16,10 +16,11 @@ class IntensityScaler {
   // Takes the range and the mask of the options.
   IntensityScaler(const Context& context, int width, int height, const FeatureOptions& options);
 
-  // Enqueues the scaled grey values of an image in the context's memory. Lone hot, dead or masked
-  // pixels are replaced from their neighbours; larger invalid or masked areas become NaN. `scratch`
-  // is another plane of the image's size.
-  void scale(const ImageView& image, const Plane<float>& scratch, const Plane<float>& scaled) const;
+  // Enqueues the grey values of an image in the context's memory. Throws if its size is wrong.
+  void read(const ImageView& image, const Plane<float>& grey) const;
+  // Enqueues their scaling. Lone hot, dead or masked pixels are replaced from their neighbours;
+  // larger invalid or masked areas become NaN.
+  void scale(const Plane<const float>& grey, const Plane<float>& scaled) const;
 
   // An empty image lets every pixel count. Waits for the context.
   void set_mask(const Image& mask);

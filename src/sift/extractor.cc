@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "core/for_each.h"
+#include "core/replay.h"
 #include "features/intensity.h"
 #include "sift/kernels.h"
 
@@ -31,51 +32,38 @@ void check(const SiftOptions& options) {
 
 class SiftExtractor::State {
  public:
-  State(const Context& on, int width, int height, const SiftOptions& options)
-      : context(on),
-        scaler(on, width, height, options),
-        selection(on, first_capacity(width, height), options, kSiftDescriptorLength),
+  State(const Context& context, int width, int height, const SiftOptions& options)
+      : context_(context),
+        scaler_(context, width, height, options),
+        selection_(context, first_capacity(width, height), options, kSiftDescriptorLength),
         options_(options),
-        search_kernels_(TIEPOINT_KERNELS(on, kSearchCpu, kSearchCuda)),
-        patch_kernels_(TIEPOINT_KERNELS(on, kPatchCpu, kPatchCuda)),
-        space_(on, width, height, options),
+        search_kernels_(TIEPOINT_KERNELS(context, kSearchCpu, kSearchCuda)),
+        patch_kernels_(TIEPOINT_KERNELS(context, kPatchCpu, kPatchCuda)),
+        space_(context, width, height, options),
         tiling_(space_.tiling(search_kernels_.tile_width, search_kernels_.tile_height)),
-        scratch_(on, search_kernels_.scratch_bytes * on.device().threads),
-        counters_(on, kCounters),
-        offered_extrema_(on, 1, Memory::host) {
+        scratch_(context, search_kernels_.scratch_bytes * context.device().threads),
+        counters_(context, kCounters),
+        offered_extrema_(context, 1, Memory::host) {
     *offered_extrema_.data() = 0;
     reserve(first_capacity(width, height));
   }
 
   void detect(const ImageView& image) {
-    // Rounding errors in flat areas stay below this.
-    constexpr float kNoise = 1e-5F;
-    const float least_response =
-        std::max(static_cast<float>(options_.contrast / options_.layers), kNoise);
-    // Interpolation seldom raises an extremum by more than a quarter.
-    search(image, 0.8F * least_response);
-
-    const List<Keypoint> found = selection.list(counters_.data() + kFoundCounter);
-    const List<Keypoint> centres{centres_.data(), counters_.data() + kCentreCounter, capacity_};
-    for_each(
-        context, capacity_,
-        RefineExtremum{space_.view(), extrema(), least_response, static_cast<float>(options_.edge),
-                       scaler.mask(), options_.upright ? found : centres, offered_extrema_.data()},
-        256);
-    if (!options_.upright)
-      patch_kernels_.orient(context, {space_.view(), weights_, centres, found});
-    describe(selection.keep_strongest(found));
+    scaler_.read(image, space_.scratch());
+    detection_.run(context_, [this] { find_and_describe(); });
   }
 
   void describe(const ImageView& image, std::span<const Keypoint> keypoints) {
-    const SelectedKeypoints given = selection.keep_all(keypoints);
-    search(image, kInfinity);
-    patch_kernels_.orient(context, {space_.view(), weights_, given.found, {}});
+    detection_.reset();
+    scaler_.read(image, space_.scratch());
+    const SelectedKeypoints given = selection_.keep_all(keypoints);
+    search(kInfinity);
+    patch_kernels_.orient(context_, {space_.view(), weights_, given.found, {}});
     describe(given);
   }
 
   bool grow_if_overflowed() {
-    const int needed = std::max(*offered_extrema_.data(), selection.offered());
+    const int needed = std::max(*offered_extrema_.data(), selection_.offered());
     if (needed <= capacity_) return false;
     if (needed > kMaxFeatures) {
       fail<InputError>("the image has over {} keypoints; raise the contrast", kMaxFeatures);
@@ -84,9 +72,12 @@ class SiftExtractor::State {
     return true;
   }
 
-  const Context& context;
-  IntensityScaler scaler;
-  Selection selection;
+  void set_mask(const Image& mask) {
+    detection_.reset();
+    scaler_.set_mask(mask);
+  }
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
 
  private:
   static constexpr int kExtremumCounter = 0, kCentreCounter = 1, kFoundCounter = 2, kCounters = 3;
@@ -96,30 +87,54 @@ class SiftExtractor::State {
   }
 
   void reserve(int capacity) {
-    extrema_.reserve(context, capacity);
-    centres_.reserve(context, capacity);
-    selection.reserve(capacity);
+    extrema_.reserve(context_, capacity);
+    centres_.reserve(context_, capacity);
+    selection_.reserve(capacity);
     capacity_ = capacity;
+    detection_.reset();
   }
 
   [[nodiscard]] List<Extremum> extrema() const {
     return {extrema_.data(), counters_.data() + kExtremumCounter, capacity_};
   }
 
-  void search(const ImageView& image, float threshold) {
-    context.fill(counters_.data(), 0, counters_.size_bytes());
-    scaler.scale(image, space_.scratch(), space_.pyramid().front());
-    search_kernels_.build_pyramid(context, space_.pyramid());
-    search_kernels_.search(context,
+  void find_and_describe() {
+    // Rounding errors in flat areas stay below this.
+    constexpr float kNoise = 1e-5F;
+    const float least_response =
+        std::max(static_cast<float>(options_.contrast / options_.layers), kNoise);
+    // Interpolation seldom raises an extremum by more than a quarter.
+    search(0.8F * least_response);
+
+    const List<Keypoint> found = selection_.list(counters_.data() + kFoundCounter);
+    const List<Keypoint> centres{centres_.data(), counters_.data() + kCentreCounter, capacity_};
+    for_each(
+        context_, capacity_,
+        RefineExtremum{space_.view(), extrema(), least_response, static_cast<float>(options_.edge),
+                       scaler_.mask(), options_.upright ? found : centres, offered_extrema_.data()},
+        256);
+    if (!options_.upright)
+      patch_kernels_.orient(context_, {space_.view(), weights_, centres, found});
+    describe(selection_.keep_strongest(found));
+  }
+
+  void search(float threshold) {
+    context_.fill(counters_.data(), 0, counters_.size_bytes());
+    scaler_.scale(space_.scratch(), space_.pyramid().front());
+    search_kernels_.fill_pyramid(context_, space_.pyramid());
+    search_kernels_.search(context_,
                            {space_.view(), tiling_, threshold, extrema(), scratch_.data()});
   }
 
   void describe(const SelectedKeypoints& keypoints) {
     if (!options_.descriptors) return;
-    patch_kernels_.describe(context, {space_.view(), weights_, keypoints, options_.root,
-                                      selection.results().descriptors});
+    patch_kernels_.describe(context_, {space_.view(), weights_, keypoints, options_.root,
+                                       selection_.results().descriptors});
   }
 
+  const Context& context_;
+  IntensityScaler scaler_;
+  Selection selection_;
   SiftOptions options_;
   const SearchKernels& search_kernels_;
   const PatchKernels& patch_kernels_;
@@ -132,6 +147,7 @@ class SiftExtractor::State {
   Buffer<Keypoint> centres_;  // Keypoints before they have orientations.
   Buffer<int> counters_;
   Buffer<int> offered_extrema_;
+  Replay detection_;
 };
 
 SiftExtractor::SiftExtractor(const Context& context, int width, int height,
@@ -151,10 +167,10 @@ void SiftExtractor::describe(const ImageView& image, std::span<const Keypoint> k
   state_->describe(image, keypoints);
 }
 
-void SiftExtractor::set_mask(const Image& mask) { state_->scaler.set_mask(mask); }
+void SiftExtractor::set_mask(const Image& mask) { state_->set_mask(mask); }
 
-DeviceFeatures SiftExtractor::features() const { return state_->selection.results(); }
+DeviceFeatures SiftExtractor::features() const { return state_->selection().results(); }
 
-int SiftExtractor::count() const { return state_->selection.count(); }
+int SiftExtractor::count() const { return state_->selection().count(); }
 
 }  // namespace tiepoint

@@ -13,6 +13,18 @@ namespace tiepoint::sift_detail {
 // Samples this close to an octave's edge are not searched.
 inline constexpr int kBorder = 5;
 
+// The samples of a tile that it searches: from (left, top) up to but not including (right, bottom).
+struct SearchedPart {
+  int left, top, right, bottom;
+};
+
+TIEPOINT_HD SearchedPart searched_part(const Octave& octave, const Tiling::Tile& tile, int width,
+                                       int height) {
+  return {std::max(1, kBorder - tile.left), std::max(1, kBorder - tile.top),
+          std::min(width - 1, octave.width - kBorder - tile.left),
+          std::min(height - 1, octave.height - kBorder - tile.top)};
+}
+
 struct Sample {
   int x;
   int y;

@@ -40,7 +40,7 @@ struct SearchKernels {
   int tile_height;
   std::size_t scratch_bytes;
   // Fills every plane but the first.
-  void (*build_pyramid)(const Context& context, std::span<const Plane<float>> pyramid);
+  void (*fill_pyramid)(const Context& context, std::span<const Plane<float>> pyramid);
   void (*search)(const Context& context, const Search& search);
 };
 
@@ -48,6 +48,8 @@ struct PatchKernels {
   void (*orient)(const Context& context, const Orient& orient);
   void (*describe)(const Context& context, const Describe& describe);
 };
+
+void fill_pyramid_cuda(const Context& context, std::span<const Plane<float>> pyramid);
 
 extern const SearchKernels kSearchCpu, kSearchCuda;
 extern const PatchKernels kPatchCpu, kPatchCuda;

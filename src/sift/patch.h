@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "core/quick_math.h"
 #include "features/root_sift.h"
 #include "sift/scale_space.h"
 
@@ -53,10 +54,10 @@ struct Patch {
   [[nodiscard]] TIEPOINT_HD Tap tap(float u, float v) const {
     const float at_x = x + u * step_x - v * step_y, at_y = y + u * step_y + v * step_x;
     const float last_x = plane.width - 1, last_y = plane.height - 1;
-    const float held_x = std::min(std::max(at_x, 0.0F), last_x);
-    const float held_y = std::min(std::max(at_y, 0.0F), last_y);
+    const float held_x = quick::min(quick::max(at_x, 0.0F), last_x);
+    const float held_y = quick::min(quick::max(at_y, 0.0F), last_y);
     const int column = static_cast<int>(held_x), row = static_cast<int>(held_y);
-    const float outside = std::abs(at_x - held_x) + std::abs(at_y - held_y) > 0 ? kNan : 0;
+    const float outside = (at_x != held_x) | (at_y != held_y) ? kNan : 0;
     return {row * plane.stride + column, held_x - column + outside, held_y - row};
   }
 };
@@ -64,12 +65,13 @@ struct Patch {
 // Interpolation and differences add blur, so the level is the one nearest to 0.8 of the scale.
 TIEPOINT_HD Patch patch_around(const Keypoint& keypoint, float angle, float pitch,
                                const ScaleSpaceView& space) {
-  const float octaves_up = std::log2(keypoint.scale / (space.sigma * space.first_spacing));
+  const float octaves_up =
+      std::log2(quick::divide(keypoint.scale, space.sigma * space.first_spacing));
   const float last = space.octave_count * space.layers - 1;
   const auto level =
       static_cast<int>(std::clamp(std::rint((octaves_up - 1.0F / 3) * space.layers), 0.0F, last));
   const int octave = level / space.layers;
-  const float per_pixel = 0.5F / space.spacing(octave);
+  const float per_pixel = quick::divide(0.5F, space.spacing(octave));
   const float step = std::min(pitch * keypoint.scale * per_pixel, float{kMaxImageSide});
   return {space.octaves[octave].kept[level % space.layers], keypoint.x * per_pixel,
           keypoint.y * per_pixel, step * std::cos(angle), step * std::sin(angle)};
@@ -86,12 +88,12 @@ TIEPOINT_HD Gradient gradient_at(const float* sample) {
   const float dx = falling + rising, dy = falling - rising;
   const float across = std::abs(dx), down = std::abs(dy);
   // An odd polynomial gives the arc tangent over an eighth of a turn to 0.0007 radians.
-  const float t = std::min(across, down) / std::max(across, down);
+  const float t = quick::divide(quick::min(across, down), quick::max(across, down));
   float turns = t * (0.158416F + t * t * (-0.045945F + t * t * 0.012626F));
   turns = down > across ? 0.25F - turns : turns;
   turns = dx < 0 ? 0.5F - turns : turns;
   turns = dy < 0 ? 1 - turns : turns;
-  const float magnitude = std::sqrt(dx * dx + dy * dy);
+  const float magnitude = quick::sqrt(dx * dx + dy * dy);
   return {magnitude > 0 ? magnitude : 0, magnitude > 0 ? turns : 0};
 }
 
@@ -149,7 +151,7 @@ TIEPOINT_HD float smoothed_bin(const At& at) {
 // The angle of a bin that is a peak of at least `least`, by a parabola; otherwise NaN.
 TIEPOINT_HD float peak_angle(int bin, float before, float own, float after, float least) {
   if (!(own > before && own >= after && own >= least)) return kNan;
-  const float place = bin + (after - before) / (2 * ((own - before) + (own - after)));
+  const float place = bin + quick::divide(after - before, 2 * ((own - before) + (own - after)));
   const float angle = (place < 0 ? place + kOrientationBins : place) * (kTurn / kOrientationBins);
   return angle < kTurn ? angle : 0;
 }
@@ -179,7 +181,7 @@ TIEPOINT_HD std::array<float, kCells> sum_row(const float* magnitudes, const flo
   constexpr float kHalfTurn = kCellBins / 2.0F;
   return sum_into_cells(weights, [&](int i) {
     const float from_opposite = std::abs(turns[i] * kCellBins + (bin - kCellBins)) - kHalfTurn;
-    return magnitudes[i] * std::max(std::abs(from_opposite) - (kHalfTurn - 1), 0.0F);
+    return magnitudes[i] * quick::positive_fraction(std::abs(from_opposite) - (kHalfTurn - 1));
   });
 }
 
@@ -191,11 +193,11 @@ TIEPOINT_HD std::array<std::uint8_t, N> descriptor_bytes(std::array<float, N> va
   std::array<float, N> terms;
   const auto length = [&] {
     for (std::size_t i = 0; i < N; ++i) terms[i] = square(values[i]);
-    return std::sqrt(total(terms));
+    return quick::sqrt(total(terms));
   };
   const float cut = 0.2F * length();
-  for (float& value : values) value = std::min(value, cut);
-  const float factor = 1 / std::max(length(), 1e-18F);
+  for (float& value : values) value = quick::min(value, cut);
+  const float factor = quick::divide(1, quick::max(length(), 1e-18F));
   std::array<std::uint8_t, N> bytes;
   for (std::size_t i = 0; i < N; ++i) bytes[i] = descriptor_byte(values[i] * factor);
   if (!root) return bytes;

@@ -155,13 +155,11 @@ class TileSearch {
     const Floats d;
     const float *below = difference(layer - 1), *own = difference(layer);
     const float* above = difference(layer + 1);
-    const int first_x = std::max(1, kBorder - tile_.left);
-    const int end_x = std::min(kWidth - 1, octave_.width - kBorder - tile_.left);
-    const int end_y = std::min(kHeight - 1, octave_.height - kBorder - tile_.top);
+    const SearchedPart part = searched_part(octave_, tile_, kWidth, kHeight);
     const Vector threshold = hn::Set(d, search_.threshold);
     const auto size = [&](const float* values) HWY_ATTR { return hn::Abs(hn::LoadU(d, values)); };
-    for (int y = std::max(1, kBorder - tile_.top); y < end_y; ++y) {
-      for (int left = 0; left < end_x; left += lanes()) {
+    for (int y = part.top; y < part.bottom; ++y) {
+      for (int left = 0; left < part.right; left += lanes()) {
         const int at = y * kWidth + left;
         Vector rival = hn::Max(threshold, hn::Max(size(below + at), size(above + at)));
         rival = hn::Max(rival, hn::Max(size(own + at - 1), size(own + at + 1)));
@@ -172,7 +170,7 @@ class TileSearch {
         hn::StoreMaskBits(d, passed, bits);
         for (unsigned rest = bits[0] | bits[1] << 8; rest != 0; rest &= rest - 1) {
           const int i = std::countr_zero(rest), x = left + i;
-          if (x < first_x || x >= end_x) continue;
+          if (x < part.left || x >= part.right) continue;
           list_if_extremum({below + at + i, own + at + i, above + at + i}, kWidth,
                            {tile_.left + x, tile_.top + y, layer, tile_.octave}, search_.extrema);
         }
@@ -224,7 +222,7 @@ namespace {
 HWY_EXPORT(search_tile);
 HWY_EXPORT(halve_row);
 
-void build_pyramid(const Context& context, std::span<const Plane<float>> pyramid) {
+void fill_pyramid(const Context& context, std::span<const Plane<float>> pyramid) {
   for (std::size_t i = 1; i < pyramid.size(); ++i) {
     const int grain = 1 + (1 << 14) / pyramid[i].width;
     context.parallel_for(pyramid[i].height, grain, [&](int begin, int end, int /*worker*/) {
@@ -243,7 +241,7 @@ void search_tiles(const Context& context, const Search& search) {
 }  // namespace
 
 const SearchKernels kSearchCpu = {HWY_NAMESPACE::kWidth, HWY_NAMESPACE::kHeight,
-                                  sizeof(HWY_NAMESPACE::TileMemory), build_pyramid, search_tiles};
+                                  sizeof(HWY_NAMESPACE::TileMemory), fill_pyramid, search_tiles};
 
 }  // namespace tiepoint::sift_detail
 #endif

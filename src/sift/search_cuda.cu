@@ -13,31 +13,30 @@ constexpr int kHeight = 32;
 constexpr int kTileValues = kWidth * kHeight;
 // A thread filters a strip of samples at a time, loading each input once. In the second pass it has
 // the same strip of a column in every level.
-constexpr int kStrip = 8;
+constexpr int kStrip = 16;
 constexpr int kThreads = kTileValues / kStrip;
-constexpr int kAcrossStride = kWidth + 1;
+// In the first pass a warp takes this many rows.
+constexpr int kWarpRows = kWarpSize * kStrip / kWidth;
 
 using Strip = float[kStrip];
 
 // With a `Radius` that is a constant, the loops unroll and equal loads merge.
 template <int Zoom, int Radius>
-__device__ __forceinline__ void filter_strip(const float* first, int step, const Filter& filter,
-                                             Strip& out) {
+__device__ __forceinline__ void filter_strip(const float* first, const Filter& filter, Strip& out) {
   const auto add_taps = [&](int tap) {
 #pragma unroll
     for (int i = 0; i < kStrip / Zoom; ++i) {
-      const float after = first[(i + tap) * step];
-      out[i * Zoom] += filter.on[tap] * first[(i - tap) * step];
+      const float after = first[i + tap];
+      out[i * Zoom] += filter.on[tap] * first[i - tap];
       out[i * Zoom] += filter.on[tap] * after;
       if constexpr (Zoom == 2) {
-        out[2 * i + 1] += filter.between[tap - 1] * first[(i + 1 - tap) * step];
+        out[2 * i + 1] += filter.between[tap - 1] * first[i + 1 - tap];
         out[2 * i + 1] += filter.between[tap - 1] * after;
       }
     }
   };
 #pragma unroll
-  for (int i = 0; i < kStrip; ++i)
-    out[i] = i % Zoom == 0 ? filter.on[0] * first[i / Zoom * step] : 0;
+  for (int i = 0; i < kStrip; ++i) out[i] = i % Zoom == 0 ? filter.on[0] * first[i / Zoom] : 0;
   if constexpr (Radius > 0) {
 #pragma unroll
     for (int tap = 1; tap <= Radius; ++tap) add_taps(tap);
@@ -47,12 +46,18 @@ __device__ __forceinline__ void filter_strip(const float* first, int step, const
   }
 }
 
+// Where a column of the first pass's results starts. The odd stride and the gap keep a warp's
+// reads, and its writes, in different banks.
+TIEPOINT_HD int across_offset(int column, int rows) {
+  return column * (rows + 1) + column / kWarpSize * kWarpRows;
+}
+
 struct TileSearch {
   const Octave& octave;
   Tiling::Tile tile;
   float* differences;  // Three layers, used in turn.
-  float* across;       // The source, filtered along its rows.
   float* source;
+  float* across;  // The source, filtered along its rows and transposed.
   // The top of this thread's strip.
   int x = static_cast<int>(threadIdx.x % kWidth);
   int y = static_cast<int>(threadIdx.x / kWidth) * kStrip;
@@ -63,15 +68,26 @@ struct TileSearch {
   }
 
   __device__ void load_source(const Source& from, int zoom) const {
+    constexpr int kRowStep = kThreads / kWidth;
     const Plane<const float> plane = from.plane;
     const int stride = source_stride(zoom, from.reach), rows = kHeight / zoom + 2 * from.reach;
     const int left = tile.left / zoom - from.reach, top = tile.top / zoom - from.reach;
-    const bool inner_rows = top >= 0 && top + rows <= plane.height;
+    const int first_row = y / kStrip;
     for (int column = x; column < stride - 1; column += kWidth) {
       const float* values = plane.data + mirror(left + column, plane.width);
-      for (int row = y / kStrip; row < rows; row += kHeight / kStrip) {
-        const int at = inner_rows ? top + row : mirror(top + row, plane.height);
-        __pipeline_memcpy_async(source + row * stride + column, values + at * plane.stride, 4);
+      float* to = source + column;
+      if (top >= 0 && top + rows <= plane.height) {
+        values += (top + first_row) * plane.stride;
+#pragma unroll 4
+        for (int row = first_row; row < rows; row += kRowStep, values += kRowStep * plane.stride) {
+          __pipeline_memcpy_async(to + row * stride, values, sizeof(float));
+        }
+      } else {
+#pragma unroll 1
+        for (int row = first_row; row < rows; row += kRowStep) {
+          const int offset = mirror(top + row, plane.height) * plane.stride;
+          __pipeline_memcpy_async(to + row * stride, values + offset, sizeof(float));
+        }
       }
     }
     __pipeline_commit();
@@ -79,24 +95,33 @@ struct TileSearch {
     __syncthreads();
   }
 
-  // In the first pass neighbouring threads take neighbouring rows, whose strides are odd.
+  // Both passes filter along rows of shared memory, in one loop, so that the code of all the levels
+  // fits the instruction cache.
   template <int Zoom, int Radius>
   __device__ __forceinline__ void blur(const Filter& filter, int reach, Strip& out) const {
     const int radius = Radius > 0 ? Radius : filter.radius;
-    const unsigned rows = kHeight / Zoom + 2 * radius;
+    const int rows = kHeight / Zoom + 2 * radius;
+    const int lane = static_cast<int>(threadIdx.x % kWarpSize);
+    const int column = lane / kWarpRows * kStrip;
     const int stride = source_stride(Zoom, reach);
+    const float* in_source = source + (reach - radius) * stride + column / Zoom + reach;
+    const float* in_across = across + across_offset(x, rows) + y / Zoom + radius;
+    float* to = across + across_offset(column, rows);
+    int top = static_cast<int>(threadIdx.x / kWarpSize) * kWarpRows;
 #pragma unroll 1
-    for (unsigned task = threadIdx.x; task < rows * (kWidth / kStrip); task += kThreads) {
-      const int row = static_cast<int>(task % rows),
-                column = static_cast<int>(task / rows) * kStrip;
-      const float* first = source + (row + reach - radius) * stride + column / Zoom + reach;
-      filter_strip<Zoom, Radius>(first, 1, filter, out);
+    for (;; top += kThreads / kWarpSize * kWarpRows) {
+      const bool second_pass = top >= rows;
+      const int row = top + lane % kWarpRows;
+      if (second_pass) __syncthreads();
+      const float* first = second_pass ? in_across : in_source + min(row, rows - 1) * stride;
+      filter_strip<Zoom, Radius>(first, filter, out);
+      if (second_pass) return;
+      if (row < rows) {
 #pragma unroll
-      for (int i = 0; i < kStrip; ++i) across[row * kAcrossStride + column + i] = out[i];
+        for (int i = 0; i < kStrip; ++i) to[across_offset(i, rows) + row] = out[i];
+      }
+      __syncwarp();
     }
-    __syncthreads();
-    filter_strip<Zoom, Radius>(across + (y / Zoom + radius) * kAcrossStride + x, kAcrossStride,
-                               filter, out);
   }
 
   // The radii of the default options have code of their own.
@@ -126,22 +151,18 @@ struct TileSearch {
     const int column = (tile.left + x) / 2, top = (tile.top + y) / 2;
     if (x % 2 != 0 || x >= kWidth - 2 || column >= kept.width) return;
     const int rows = min((kHeight - 2 - y) / 2, kept.height - top);
-    float* first = &kept.at(column, top);
+    float* to = kept.data + (top * kept.stride + column);
 #pragma unroll
-    for (int i = 0; i < kStrip / 2; ++i) {
-      if (i < rows) first[i * kept.stride] = values[2 * i];
+    for (int i = 0; i < kStrip / 2; ++i, to += kept.stride) {
+      if (i < rows) __stcg(to, values[2 * i]);
     }
   }
 
   // A bit for each sample of the strip that this tile searches.
   [[nodiscard]] __device__ unsigned searched() const {
-    const auto inside = [](int at, int first, int side, int octave_side) {
-      return at >= max(1, kBorder - first) && at < min(side - 1, octave_side - kBorder - first);
-    };
-    unsigned bits = 0;
-#pragma unroll
-    for (int i = 0; i < kStrip; ++i) bits |= inside(y + i, tile.top, kHeight, octave.height) << i;
-    return inside(x, tile.left, kWidth, octave.width) ? bits : 0;
+    const SearchedPart part = searched_part(octave, tile, kWidth, kHeight);
+    const auto rows_above = [&](int row) { return (1U << min(max(row - y, 0), kStrip)) - 1; };
+    return x >= part.left && x < part.right ? rows_above(part.bottom) & ~rows_above(part.top) : 0;
   }
 
   __device__ void list_extrema(int layer, unsigned candidates, const List<Extremum>& list) const {
@@ -154,8 +175,22 @@ struct TileSearch {
   }
 };
 
-// Only samples that pass the threshold and their neighbours in the thread's own registers, which
-// are those above and below in the strip and in scale, get the whole test.
+// A bit for each i for which value(i) is negative. A NaN is not.
+template <class Value>
+__device__ __forceinline__ unsigned signs(const Value& value) {
+  unsigned bits = 0;
+#pragma unroll
+  for (int i = kStrip - 1; i >= 0; --i) bits = __funnelshift_l(__float_as_uint(value(i)), bits, 1);
+  return bits;
+}
+
+// The samples whose size reaches the threshold and those of their neighbours in the strip.
+__device__ __forceinline__ unsigned peaks_of(const Strip& difference, float threshold) {
+  const auto size = [&](int i) { return i < 0 || i == kStrip ? threshold : fabsf(difference[i]); };
+  return ~signs([&](int i) { return size(i) - fmaxf(fmaxf(size(i - 1), threshold), size(i + 1)); });
+}
+
+// Only samples that beat their neighbours in the strip and in scale get the whole test.
 __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constant__ Search search) {
   extern __shared__ float memory[];
   __shared__ int4 octave_words[sizeof(Octave) / sizeof(int4)];
@@ -167,13 +202,12 @@ __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constan
   }
   __syncthreads();
   const Octave& octave = *reinterpret_cast<const Octave*>(octave_words);
-  float* across = memory + 3 * kTileValues;
-  const TileSearch work{octave, tile, memory, across,
-                        across + search.tiling.source_rows * kAcrossStride};
+  float* source = memory + 3 * kTileValues;
+  const TileSearch work{octave, tile, memory, source, source + search.tiling.source_values};
 
   const int layers = search.space.layers;
   const unsigned searched = work.searched();
-  Strip last_level = {}, last_difference = {};
+  Strip last_level = {};
   unsigned last_peaks = 0;
   for (int level = 0; level < layers + 3; ++level) {
     Strip values, difference;
@@ -182,75 +216,34 @@ __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constan
 
     float* stored = work.difference(level + 2);
 #pragma unroll
-    for (int i = 0; i < kStrip; ++i) stored[i * kWidth] = difference[i] = values[i] - last_level[i];
-    unsigned peaks = 0, falling = 0;
+    for (int i = 0; i < kStrip; ++i) {
+      stored[i * kWidth] = difference[i] = values[i] - last_level[i];
+      last_level[i] = values[i];
+    }
+    unsigned candidates = 0;
     if (level >= 2) {
-#pragma unroll
-      for (int i = 0; i < kStrip; ++i) {
-        const float size = fabsf(difference[i]);
-        if (size <= fabsf(last_difference[i])) {
-          falling |= 1U << i;
-        } else if (size >= search.threshold && size >= fabsf(difference[max(i - 1, 0)]) &&
-                   size >= fabsf(difference[min(i + 1, kStrip - 1)])) {
-          peaks |= 1U << i;
-        }
-      }
+      const float* below = work.difference(level - 2);
+      const unsigned rising =
+          signs([&](int i) { return fabsf(below[i * kWidth]) - fabsf(difference[i]); });
+      candidates = last_peaks & ~rising;
+      if (level < layers + 2)
+        last_peaks = peaks_of(difference, search.threshold) & rising & searched;
     }
     __syncthreads();
-    work.list_extrema(level - 2, last_peaks & falling, search.extrema);
-    last_peaks = peaks & searched;
-#pragma unroll
-    for (int i = 0; i < kStrip; ++i) {
-      last_level[i] = values[i];
-      last_difference[i] = difference[i];
-    }
+    if (candidates != 0) work.list_extrema(level - 2, candidates, search.extrema);
   }
 }
 
 void search_all(const Context& context, const Search& search) {
   const Tiling& tiling = search.tiling;
-  const int values = 3 * kTileValues + tiling.source_rows * kAcrossStride + tiling.source_values;
+  const int values =
+      3 * kTileValues + tiling.source_values + across_offset(kWidth, tiling.source_rows);
   launch(context, search_tiles, {tiling.count, kThreads, values * sizeof(float)}, search);
-}
-
-constexpr int kHalvedColumns = 64;
-constexpr int kHalvedRows = 4;
-
-__global__ void halve(Plane<const float> from, Plane<float> to) {
-  constexpr int kReach = 3;
-  const int x = static_cast<int>(blockIdx.x * kHalvedColumns + threadIdx.x);
-  const int top = static_cast<int>(blockIdx.y) * kHalvedRows;
-  if (x >= to.width) return;
-  int columns[2 * kReach + 1];
-#pragma unroll
-  for (int i = -kReach; i <= kReach; ++i) columns[i + kReach] = mirror(2 * x + i, from.width);
-  constexpr int kRows = 2 * (kHalvedRows + kReach) - 1;
-  int rows[kRows];
-#pragma unroll
-  for (int y = 0; y < kRows; ++y) rows[y] = mirror(2 * top - kReach + y, from.height) * from.stride;
-  float across[kRows];
-#pragma unroll
-  for (int y = 0; y < kRows; ++y) {
-    across[y] = binomial([&](int i) { return from.data[rows[y] + columns[i + kReach]]; });
-  }
-#pragma unroll
-  for (int y = 0; y < kHalvedRows; ++y) {
-    const float value = binomial([&](int i) { return across[2 * y + kReach + i]; });
-    if (top + y < to.height) to.at(x, top + y) = value;
-  }
-}
-
-void build_pyramid(const Context& context, std::span<const Plane<float>> pyramid) {
-  for (std::size_t i = 1; i < pyramid.size(); ++i) {
-    const Plane<float>& to = pyramid[i];
-    const dim3 blocks(ceil_div(to.width, kHalvedColumns), ceil_div(to.height, kHalvedRows));
-    launch(context, halve, {blocks, kHalvedColumns}, Plane<const float>(pyramid[i - 1]), to);
-  }
 }
 
 }  // namespace
 
-const SearchKernels kSearchCuda = {kWidth, kHeight, 0, build_pyramid, search_all};
+const SearchKernels kSearchCuda = {kWidth, kHeight, 0, fill_pyramid_cuda, search_all};
 
 }  // namespace sift_detail
 

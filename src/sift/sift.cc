@@ -26,25 +26,15 @@ class Sift::State {
       : context(Context::create(options.device)),
         loader(*context),
         extractor(*context, width, height, options),
-        downloader_(*context),
-        descriptor_length_(options.descriptors ? kSiftDescriptorLength : 0),
-        root_(options.root && options.descriptors) {}
+        downloader(*context, options.descriptors ? kSiftDescriptorLength : 0,
+                   options.root && options.descriptors) {}
 
-  FeaturesView results() {
-    FeaturesView view =
-        downloader_.download(extractor.features(), extractor.count(), descriptor_length_);
-    view.root = root_;
-    return view;
-  }
+  FeaturesView results() { return downloader.download(extractor.features(), extractor.count()); }
 
   std::unique_ptr<Context> context;
   ImageLoader loader;
   SiftExtractor extractor;
-
- private:
-  FeatureDownloader downloader_;
-  int descriptor_length_;
-  bool root_;
+  FeatureDownloader downloader;
 };
 
 Sift::Sift(int width, int height, const SiftOptions& options) {
@@ -70,6 +60,8 @@ FeaturesView Sift::describe(const ImageView& image, std::span<const Keypoint> ke
   state_->context->synchronize();
   return state_->results();
 }
+
+SharedFeatures Sift::share() const { return state_->downloader.share(); }
 
 void Sift::set_mask(const Image& mask) { state_->extractor.set_mask(mask); }
 

@@ -53,7 +53,8 @@ TEST_P(SiftPlan, TheSampleTypeDoesNotMatter) {
   }
   const Features fractions = sift(rescaled<float>(1 / 255.0), options);
   EXPECT_EQ(fractions.keypoints.size(), bytes.keypoints.size());
-  EXPECT_EQ(share_found(bytes, fractions, 0.01), 1);
+  // These differ by rounding, which can settle a tie between two samples the other way.
+  EXPECT_GT(share_found(bytes, fractions, 0.01), 0.998);
 }
 
 TEST_P(SiftPlan, HotAndDeadPixelsChangeAlmostNothing) {
@@ -101,6 +102,20 @@ TEST_P(SiftPlan, GivesTheSameBytesForAnyThreadCountOrEarlierCall) {
   }
 }
 
+TEST_P(SiftPlan, SharedResultsOutliveLaterCallsAndThePlan) {
+  std::vector<std::pair<SharedFeatures, Features>> kept;
+  {
+    Sift plan(100, 80, options);
+    for (int frame = 0; frame < 12; ++frame) {
+      const Features copy = Features::copy_of(plan.detect(texture(100, 80, frame)));
+      EXPECT_TRUE(same_bytes(copy, sift(texture(100, 80, frame), options)));
+      if (frame % 3 != 0) kept.emplace_back(plan.share(), copy);
+    }
+  }
+  for (const auto& [shared, copy] : kept)
+    EXPECT_TRUE(same_bytes(Features::copy_of(shared.view), copy));
+}
+
 TEST_P(SiftPlan, MaskedPixelsHaveNoEffect) {
   const auto counts = [](int x, int y) { return x > 150 && (x + 3 * y) % 97 != 0; };
   options.mask = image_of<std::uint8_t>(kWidth, kHeight, counts);
@@ -111,7 +126,9 @@ TEST_P(SiftPlan, MaskedPixelsHaveNoEffect) {
     return counts(x, y) ? pixel(picture(), x, y) : x * y % 7 * 5000;
   });
   Sift plan(kWidth, kHeight, options);
-  EXPECT_TRUE(same_bytes(Features::copy_of(plan.detect(scribbled)), masked));
+  for (int run = 0; run < 3; ++run) {
+    EXPECT_TRUE(same_bytes(Features::copy_of(plan.detect(scribbled)), masked));
+  }
 
   plan.set_mask(rescaled<std::uint8_t>(0));
   EXPECT_TRUE(plan.detect(picture()).keypoints.empty());
