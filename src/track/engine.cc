@@ -252,8 +252,9 @@ void Engine::climb_ladder() {
     }
     settle(close);
   }
-  // Two regions of a periodic pattern have each taken the nearest period, and one of them is wrong.
-  if (results_.tally().conflicts > 2) {
+  // Regions of a periodic pattern have each taken the nearest period, and do not join up.
+  const Tally& tally = results_.tally();
+  if (tally.conflicts > 2 || 20 * tally.unsettled > history_.trackable - tally.rejected) {
     for_each(*context_, field().count, DistrustRepeats{field()});
     settle(close);
   }

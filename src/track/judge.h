@@ -48,6 +48,7 @@ struct Judge {
     float least_residual = own.residual;
     int agreeing = 0;
     int objecting = 0;
+    int around = 0;
     int last = -1;
     TIEPOINT_UNROLL
     for (int which = 0; which < Field::kFarNeighbours; ++which) {
@@ -56,7 +57,9 @@ struct Judge {
       last = neighbour.index;
       const Measurement& other = field.measurements[neighbour.index];
       const float distance = std::max(std::abs(neighbour.dx), std::abs(neighbour.dy));
-      if (!is_usable(other) || 2 * distance < static_cast<float>(field.subset)) continue;
+      if (2 * distance < static_cast<float>(field.subset)) continue;
+      around += field.sites[neighbour.index].standing == Status::ok ? 1 : 0;
+      if (!is_usable(other)) continue;
       const float gap = squared_gap(own, other, neighbour);
       if (gap < 1) {
         ++agreeing;
@@ -72,8 +75,9 @@ struct Judge {
     // belong to either side.
     const bool torn = own.residual > 6 * least_residual && own.zncc < 0.98F && own.misfit > 0.2F;
     const bool repeats = field.courses[index].repeats;
-    const bool certain =
-        own.evidence > field.needed_evidence && own.zncc > 0.6F && !own.rivalled && !repeats;
+    // A match that is alone among neighbours who had their chance needs far more.
+    const float needed = field.needed_evidence * (agreeing == 0 && around > 1 ? 3.0F : 1.0F);
+    const bool certain = own.evidence > needed && own.zncc > 0.6F && !own.rivalled && !repeats;
     const bool supported = agreeing >= (repeats ? 2 : 1) && own.evidence > kChanceEvidence / 2 &&
                            own.evidence + support > field.needed_evidence + kChanceEvidence;
     if (torn || !(certain || supported)) return Verdict::rejected;

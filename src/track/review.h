@@ -49,6 +49,11 @@ struct Review {
     if (field.sites[index].standing != Status::ok) return;
     if (verdict == Verdict::rejected) atomic_add(&field.tally->rejected, 1);
     if (field.is_lost(index)) atomic_add(&field.tally->lost, 1);
+    const Measurement& found = field.measurements[index];
+    if (verdict == Verdict::rejected && field.courses[index].repeats &&
+        found.status == Status::ok && found.zncc > 0.7F) {
+      atomic_add(&field.tally->unsettled, 1);
+    }
     const bool conflict = verdict == Verdict::contradicted && field.courses[index].repeats;
     if (conflict) atomic_add(&field.tally->conflicts, 1);
     if (!smooth_if_noisy(index) && spreads && verdict != Verdict::confirmed && !conflict) {

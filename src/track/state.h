@@ -125,6 +125,7 @@ struct Tally {
   int rejected;    // Trackable points without a result.
   int lost;        // Those of them that a better start might save.
   int conflicts;   // Points on a periodic pattern that are a period away from their neighbours.
+  int unsettled;   // Points on such a pattern that have a fair match but lack support.
   int sampled;     // Accepted points; the next three count among these.
   int moved;       // Further from the expected place than the solver likes to go.
   int degraded;    // Much less like the reference than they were.

@@ -74,7 +74,7 @@ struct TakePeak {
                                                 const correlate::Summit& top) const {
     const float mismatch = std::max(1 - top.height, 0.0F);
     // The fit can overshoot 1, so it is trusted to close only so much of the gap.
-    const float safe_mismatch = std::max(mismatch, 0.05F * mismatch_of(peak.around[4]));
+    const float safe_mismatch = std::max(mismatch, 0.3F * mismatch_of(peak.around[4]));
     return {.motion = {.u = trial.start.u, .v = trial.start.v},
             .zncc = peak.around[4],
             .sigma = std::sqrt(peak_variance(top, mismatch, field.subset)),
