@@ -17,6 +17,7 @@ endif()
 if(TIEPOINT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
 # A checkout with tests builds it too, once tools/setup has made its environment.
 if(TIEPOINT_PYTHON OR (TIEPOINT_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/.venv/installed.txt"))
