@@ -19,10 +19,11 @@ def test_machine_has_gpus_or_says_why_not():
 
 @pytest.mark.skipif(not (ROOT / "CMakeLists.txt").exists(), reason="needs the sources")
 def test_pip_installs_a_working_package(tmp_path):
-    # A build folder beside build/ gives the compiler the same commands, so ccache has the objects.
+    # With CMake's compiler and a folder beside build/, ccache already holds every object.
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
     subprocess.run(
         [*pip, "--config-settings=build-dir=build-wheel", "--target", tmp_path / "site", ROOT],
+        env={"CXX": "c++", **os.environ},
         check=True,
     )
     script = "import tiepoint as t; print(t.__file__, t.__version__, t.synth(width=9)[1].shape)"
