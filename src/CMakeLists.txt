@@ -6,6 +6,7 @@ find_package(TBB REQUIRED)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET
   cairo hdf5>=1.10.7 libjpeg libpng libtiff-4>=4.5 pugixml)
+find_library(MINIZIP minizip REQUIRED)
 
 add_library(tiepoint STATIC ${TIEPOINT_SOURCES})
 add_library(tiepoint::tiepoint ALIAS tiepoint)
@@ -14,7 +15,7 @@ target_include_directories(tiepoint
   PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_features(tiepoint PUBLIC cxx_std_20)
 target_link_libraries(tiepoint PRIVATE Eigen3::Eigen fmt::fmt PkgConfig::hwy TBB::tbb)
-target_link_libraries(tiepoint PRIVATE PkgConfig::formats nlohmann_json::nlohmann_json)
+target_link_libraries(tiepoint PRIVATE PkgConfig::formats "${MINIZIP}" nlohmann_json::nlohmann_json)
 if(TIEPOINT_WITH_CUDA)
   target_compile_definitions(tiepoint PUBLIC "$<BUILD_INTERFACE:TIEPOINT_WITH_CUDA>")
   target_link_libraries(tiepoint PRIVATE CUDA::cudart_static)

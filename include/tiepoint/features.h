@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "tiepoint/device.h"
@@ -26,8 +27,9 @@ struct Keypoint {
   bool operator==(const Keypoint&) const = default;
 };
 
-// Longer lists of keypoints are refused.
+// More keypoints and longer descriptors are refused.
 inline constexpr int kMaxFeatures = 1 << 27;
+inline constexpr int kMaxDescriptorLength = 512;
 
 // Somebody else's features, in host memory. Keypoint i has the `descriptor_length` values from
 // i * descriptor_length on, in `bytes` or in `floats`; the other array is empty.
@@ -48,13 +50,7 @@ struct Features {
   std::vector<float> floats;
   bool root = false;
 
-  static Features copy_of(const FeaturesView& view) {
-    return {{view.keypoints.begin(), view.keypoints.end()},
-            view.descriptor_length,
-            {view.bytes.begin(), view.bytes.end()},
-            {view.floats.begin(), view.floats.end()},
-            view.root};
-  }
+  static Features copy_of(const FeaturesView& view);
   operator FeaturesView() const {  // NOLINT(*-explicit-*): as string to view
     return {keypoints, descriptor_length, bytes, floats, root};
   }
@@ -64,7 +60,28 @@ struct Features {
 struct SharedFeatures {
   FeaturesView view;
   std::shared_ptr<const void> owner;
+
+  static SharedFeatures of(Features features);
 };
+
+// Throws InputError unless every keypoint has a finite place, a scale above 0, an angle that is not
+// infinite, and a finite descriptor.
+void check(const FeaturesView& features);
+
+struct DescriptorKind {
+  int length = 0;
+  SampleType type = SampleType::uint8;  // Or float32.
+  bool root = false;
+
+  bool operator==(const DescriptorKind&) const = default;
+};
+
+DescriptorKind descriptor_kind(const FeaturesView& features);
+
+enum class Detector : std::uint8_t { sift };
+
+Detector parse_detector(std::string_view text);
+std::string_view name(Detector detector);
 
 // The sample values that a detector takes as 0 and 1.
 struct IntensityRange {

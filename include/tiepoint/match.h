@@ -11,9 +11,8 @@
 
 namespace tiepoint {
 
-// Larger sets and longer descriptors are refused.
+// Larger sets are refused.
 inline constexpr int kMaxDescriptors = 1 << 23;
-inline constexpr int kMaxDescriptorLength = 512;
 
 // The two candidates nearest to one query, by Euclidean distance. Of two that are equally near, the
 // earlier comes first. Where there are not two, the index is -1 and the distance NaN.

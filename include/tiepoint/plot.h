@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tiepoint/features.h"
 #include "tiepoint/frames.h"
 #include "tiepoint/geometry.h"
 #include "tiepoint/image.h"
@@ -28,6 +30,9 @@ struct Field {
 // Draws the field over an image in host memory, with axes and a colour bar whose range leaves out
 // stray values. Lost points are red, which the colour scale never is.
 Image plot_field(const ImageView& background, const Field& field);
+
+// Draws each keypoint as a circle with a line for its angle, over an image in host memory.
+Image plot_keypoints(const ImageView& background, std::span<const Keypoint> keypoints);
 
 enum class TrackField : std::uint8_t { magnitude, u, v, zncc, sigma };
 

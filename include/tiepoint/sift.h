@@ -28,6 +28,9 @@ struct SiftOptions : FeatureOptions {
 
 // Throws OptionError for an option that is out of range whatever the image.
 void check(const SiftOptions& options);
+DescriptorKind descriptor_kind(const SiftOptions& options);
+// The options' device, with `automatic` settled for a job of this image alone.
+Device device_for_image(const ImageView& image, const SiftOptions& options);
 
 // Finds the features of images of one size. Results are in host memory, and stay valid until the
 // next call. One thread may use a plan at a time; separate plans are independent.

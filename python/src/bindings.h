@@ -18,6 +18,7 @@ namespace tiepoint::python {
 
 namespace nb = nanobind;
 
+void bind_features(nb::module_& module);
 void bind_frames(nb::module_& module);
 void bind_synth(nb::module_& module);
 void bind_track(nb::module_& module);

@@ -46,6 +46,7 @@ void bind(nb::module_& module) {
   module.def("status_names", [] { return kStatusNames; });
 
   bind_frames(module);
+  bind_features(module);
   bind_synth(module);
   bind_track(module);
 }

@@ -6,8 +6,10 @@ in the reference is found at (x + u, y + v).
 
 from . import _core
 from ._errors import DeviceError, Error, FileError, InputError, OptionError
+from ._features import Features, read_features
 from ._frames import Frames, open
 from ._machine import Gpu, Machine, machine
+from ._sift import Sift, sift
 from ._synth import Specimen, synth
 from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
 
@@ -15,6 +17,7 @@ __version__ = _core.version()
 __all__ = [
     "DeviceError",
     "Error",
+    "Features",
     "FileError",
     "FrameTracks",
     "Frames",
@@ -22,12 +25,15 @@ __all__ = [
     "InputError",
     "Machine",
     "OptionError",
+    "Sift",
     "Specimen",
     "Tracker",
     "Tracks",
     "machine",
     "normxcorr2",
     "open",
+    "read_features",
+    "sift",
     "synth",
     "track",
 ]

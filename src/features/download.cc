@@ -29,8 +29,7 @@ FeaturesView FeatureDownloader::download(const DeviceFeatures& features, int cou
 
 SharedFeatures FeatureDownloader::share() const {
   if (latest_block_ + 1 < blocks_.size()) return {latest_, blocks_.at(latest_block_).owner()};
-  const auto copy = std::make_shared<const Features>(Features::copy_of(latest_));
-  return {*copy, copy};
+  return SharedFeatures::of(Features::copy_of(latest_));
 }
 
 }  // namespace tiepoint

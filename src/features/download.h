@@ -11,8 +11,8 @@ namespace tiepoint {
 
 class FeatureDownloader {
  public:
-  FeatureDownloader(const Context& context, int descriptor_length, bool root)
-      : context_(&context), latest_{.descriptor_length = descriptor_length, .root = root} {}
+  FeatureDownloader(const Context& context, const DescriptorKind& kind)
+      : context_(&context), latest_{.descriptor_length = kind.length, .root = kind.root} {}
 
   // The first `count` features in host memory, until the next call. Waits for the context.
   FeaturesView download(const DeviceFeatures& features, int count);

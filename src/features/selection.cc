@@ -1,9 +1,7 @@
 #include "features/selection.h"
 
-#include <cmath>
 #include <vector>
 
-#include "core/fail.h"
 #include "core/for_each.h"
 
 namespace tiepoint {
@@ -51,22 +49,11 @@ SelectedKeypoints Selection::keep_strongest(const List<Keypoint>& found) {
 }
 
 SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints) {
-  if (keypoints.size() > kMaxFeatures) {
-    fail<InputError>("there are {} keypoints; the limit is {}", keypoints.size(), kMaxFeatures);
-  }
+  check(FeaturesView{keypoints});
   // They may be the last results, whose memory is about to be reused.
   std::vector<Keypoint> given(keypoints.begin(), keypoints.end());
   const int count = static_cast<int>(given.size());
-  for (int i = 0; i < count; ++i) {
-    auto& [x, y, scale, angle, response] = given[i];
-    if (!std::isfinite(x + y + scale) || !(scale > 0) || std::isinf(angle)) {
-      fail<InputError>(
-          "keypoint {} has x {}, y {}, scale {} and angle {}; they must be finite and the scale "
-          "above 0",
-          i, x, y, scale, angle);
-    }
-    if (upright_) angle = 0;
-  }
+  for (Keypoint& keypoint : given) keypoint.angle = upright_ ? 0 : keypoint.angle;
   context_->synchronize();
   reserve_results(count);
   *offered_.data() = count;

@@ -35,7 +35,7 @@ class SiftExtractor::State {
   State(const Context& context, int width, int height, const SiftOptions& options)
       : context_(context),
         scaler_(context, width, height, options),
-        selection_(context, first_capacity(width, height), options, kSiftDescriptorLength),
+        selection_(context, first_capacity(context, width, height), options, kSiftDescriptorLength),
         options_(options),
         search_kernels_(TIEPOINT_KERNELS(context, kSearchCpu, kSearchCuda)),
         patch_kernels_(TIEPOINT_KERNELS(context, kPatchCpu, kPatchCuda)),
@@ -45,7 +45,7 @@ class SiftExtractor::State {
         counters_(context, kCounters),
         offered_extrema_(context, 1, Memory::host) {
     *offered_extrema_.data() = 0;
-    reserve(first_capacity(width, height));
+    reserve(first_capacity(context, width, height));
   }
 
   void detect(const ImageView& image) {
@@ -82,8 +82,9 @@ class SiftExtractor::State {
  private:
   static constexpr int kExtremumCounter = 0, kCentreCounter = 1, kFoundCounter = 2, kCounters = 3;
 
-  static int first_capacity(int width, int height) {
-    return std::clamp(width * height / 16, 1 << 10, 1 << 20);
+  // On the host, room that is never touched costs nothing. On a GPU, a second search costs little.
+  static int first_capacity(const Context& context, int width, int height) {
+    return std::clamp(width * height / 16, 1 << 10, context.is_cuda() ? 1 << 20 : 1 << 23);
   }
 
   void reserve(int capacity) {

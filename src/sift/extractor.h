@@ -19,7 +19,7 @@ class SiftExtractor {
   // Enqueues the features of an image in the context's memory, strongest first.
   void detect(const ImageView& image);
   // To be called once the context has been synchronised after detect. True if the image had more
-  // keypoints than there was room for, which takes one in every 16 pixels or a million in all.
+  // keypoints than there was room for, which takes one in every 16 pixels or over a million.
   // There is then more room, at new addresses, and detect and this must be called again.
   [[nodiscard]] bool grow_if_overflowed();
 

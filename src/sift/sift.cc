@@ -7,18 +7,27 @@
 namespace tiepoint {
 namespace {
 
-// Settles an `automatic` device for a job of one image.
-SiftOptions for_one_image(const ImageView& image, SiftOptions options) {
+Sift plan_for_image(const ImageView& image, SiftOptions options) {
   check(options);
-  if (image.memory == Memory::cuda && options.device.kind == Device::Kind::automatic) {
-    options.device.kind = Device::Kind::cuda;
-  }
-  const double seconds_per_pixel = options.upscale ? 50e-9 : 15e-9;
-  options.device = resolve(options.device, seconds_per_pixel * image.width * image.height);
-  return options;
+  options.device = device_for_image(image, options);
+  return {image.width, image.height, options};
 }
 
 }  // namespace
+
+DescriptorKind descriptor_kind(const SiftOptions& options) {
+  if (!options.descriptors) return {};
+  return {kSiftDescriptorLength, SampleType::uint8, options.root};
+}
+
+Device device_for_image(const ImageView& image, const SiftOptions& options) {
+  Device device = options.device;
+  if (image.memory == Memory::cuda && device.kind == Device::Kind::automatic) {
+    device.kind = Device::Kind::cuda;
+  }
+  const double seconds_per_pixel = options.upscale ? 50e-9 : 15e-9;
+  return resolve(device, seconds_per_pixel * image.width * image.height);
+}
 
 class Sift::State {
  public:
@@ -26,8 +35,7 @@ class Sift::State {
       : context(Context::create(options.device)),
         loader(*context),
         extractor(*context, width, height, options),
-        downloader(*context, options.descriptors ? kSiftDescriptorLength : 0,
-                   options.root && options.descriptors) {}
+        downloader(*context, descriptor_kind(options)) {}
 
   FeaturesView results() { return downloader.download(extractor.features(), extractor.count()); }
 
@@ -68,14 +76,12 @@ void Sift::set_mask(const Image& mask) { state_->extractor.set_mask(mask); }
 Device Sift::device() const { return state_->context->device(); }
 
 Features sift(const ImageView& image, const SiftOptions& options) {
-  Sift plan(image.width, image.height, for_one_image(image, options));
-  return Features::copy_of(plan.detect(image));
+  return Features::copy_of(plan_for_image(image, options).detect(image));
 }
 
 Features sift(const ImageView& image, std::span<const Keypoint> keypoints,
               const SiftOptions& options) {
-  Sift plan(image.width, image.height, for_one_image(image, options));
-  return Features::copy_of(plan.describe(image, keypoints));
+  return Features::copy_of(plan_for_image(image, options).describe(image, keypoints));
 }
 
 }  // namespace tiepoint

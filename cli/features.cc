@@ -1,0 +1,73 @@
+#include <optional>
+
+#include "detector.h"
+#include "job.h"
+#include "tiepoint/feature_files.h"
+#include "tiepoint/plot.h"
+
+namespace tiepoint::cli {
+namespace {
+
+class FindFeatures final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("IMAGE", "", image_path_, "An image, or the first frame of a stack").required =
+        true;
+    arguments.option(
+        "-o,--output", "FILE", output_,
+        ".csv, .h5, .npz, Lowe's .key or COLMAP's .txt; without it, CSV on standard output");
+    declare_detector(arguments, detector_, options_);
+    arguments.flag("--root", options_.root, "Give RootSIFT descriptors");
+    declare_off_switch(arguments, "--no-descriptors", options_.descriptors, "Find keypoints alone");
+    arguments.option(
+        "--keypoints", "FILE", keypoints_path_,
+        "Describe these: a file of features, or a table with x, y, scale and maybe angle");
+    arguments.option("--mask", "FILE", mask_path_, "An image whose non-zero pixels count");
+    arguments.option("--plot", "FILE.png", plot_path_, "Draw the keypoints over the image");
+    job_.declare_reading(arguments);
+    job_.declare_common(arguments);
+  }
+
+  Exit run() override {
+    options_.device = job_.device();
+    check(options_);
+    const Image image = job_.read_image(image_path_);
+    options_.mask = job_.read_mask(mask_path_);
+    std::optional<Features> given;
+    if (!keypoints_path_.empty()) given = read_features(job_.input(keypoints_path_));
+    options_.device = device_for_image(image, options_);
+
+    TableInfo info = job_.table_info("features");
+    info.device = name(options_.device);
+    info.properties = {{"width", image.width()}, {"height", image.height()}};
+    info.sources = {image_path_.string()};
+    FeatureWriter file(output_, descriptor_kind(options_), std::move(info), job_.output_options(),
+                       options_.device.threads);
+    std::optional<ImageWriter> picture = job_.open_plot(plot_path_);
+
+    Sift sift(image.width(), image.height(), options_);
+    const FeaturesView features =
+        given ? sift.describe(image, given->keypoints) : sift.detect(image);
+    file.write(features);
+    if (picture) {
+      picture->append(plot_keypoints(image, features.keypoints));
+      picture->finish();
+    }
+    return job_.finish(sift.device(), counted(std::ssize(features.keypoints), "keypoint"));
+  }
+
+ private:
+  Job job_;
+  Detector detector_ = Detector::sift;
+  SiftOptions options_;
+  std::filesystem::path image_path_;
+  std::filesystem::path output_;
+  std::filesystem::path keypoints_path_;
+  std::filesystem::path mask_path_;
+  std::filesystem::path plot_path_;
+};
+
+const Registration<FindFeatures> kFeatures("features", "Find and describe an image's keypoints");
+
+}  // namespace
+}  // namespace tiepoint::cli

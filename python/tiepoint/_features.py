@@ -1,0 +1,120 @@
+"""Keypoints with their descriptors: as arrays, in files, and as OpenCV has them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._errors import InputError
+from ._results import Result
+
+Path: TypeAlias = str | os.PathLike[str]
+
+# The scale space of OpenCV's default SIFT, whose level each of its keypoints names.
+_OPENCV_SIGMA = 1.6
+_OPENCV_LAYERS = 3
+
+
+@dataclass(repr=False, eq=False)
+class Features(Result):
+    """A row for each keypoint. `features[rows]` picks some, by a slice, indices or booleans."""
+
+    COLUMNS: ClassVar = ("x", "y", "scale", "angle", "response")
+
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    # The Gaussian sigma, in pixels.
+    scale: NDArray[np.float32]
+    # From +x towards +y, in radians from 0 up to 2 pi.
+    angle: NDArray[np.float32]
+    response: NDArray[np.float32]
+    # Of the shape (keypoints, length); the length is 0 for keypoints alone.
+    descriptors: NDArray[Any]
+    # Whether the descriptors are RootSIFT already.
+    root: bool = False
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def __getitem__(self, rows: Any) -> "Features":
+        rows = [rows] if isinstance(rows, int | np.integer) else rows
+        fields = (self.x, self.y, self.scale, self.angle, self.response)
+        x, y, scale, angle, response = (field[rows] for field in fields)
+        return Features(x, y, scale, angle, response, self.descriptors[rows], self.root)
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The table with one row for each keypoint, as `pandas.DataFrame` takes it."""
+        return super().columns() | {f"d{i}": values for i, values in enumerate(self.descriptors.T)}
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Write .csv, .h5, .npz, Lowe's .key or COLMAP's .txt. `force` replaces an existing file."""
+        _core.write_features(path, as_features(self), force)
+
+    def to_opencv(self) -> tuple[list[Any], NDArray[np.float32]]:
+        """A list of `cv2.KeyPoint` and float descriptors, as `detectAndCompute` gives them."""
+        import cv2  # Only this needs OpenCV.
+
+        level = np.rint(_OPENCV_LAYERS * np.log2(self.scale / _OPENCV_SIGMA)).astype(int)
+        octave = np.maximum((level - 1) // _OPENCV_LAYERS, -1)
+        packed = (octave & 255) | np.maximum(level - _OPENCV_LAYERS * octave, 0) << 8
+        degrees = np.nan_to_num(np.degrees(self.angle) % 360, nan=-1)
+        fields = self.x, self.y, 2 * self.scale, degrees, self.response, packed
+        keypoints = list(map(cv2.KeyPoint, *(field.tolist() for field in fields)))
+        return keypoints, self.descriptors.astype(np.float32)
+
+    @classmethod
+    def from_opencv(cls, keypoints: Sequence[Any], descriptors: ArrayLike | None = None) -> Self:
+        """The inverse of `to_opencv`. OpenCV's angle -1, for none, becomes NaN."""
+        rows = [(*k.pt, k.size / 2, k.angle, k.response) for k in keypoints]
+        x, y, scale, degrees, response = np.array(rows, np.float32).reshape(-1, 5).T
+        angle = np.radians(np.where(degrees < 0, np.float32("nan"), degrees))
+        values = np.empty((len(x), 0), np.uint8) if descriptors is None else np.asarray(descriptors)
+        return cls(x, y, scale, angle, response, values)
+
+
+def read_features(path: Path) -> Features:
+    """The features in a file of any format that `Features.save` writes.
+
+    A table or an .npz needs only x, y and scale; a missing angle or response is NaN.
+    """
+    return from_native(_core.read_features(path))
+
+
+def from_native(native: _core.Features) -> Features:
+    keypoints, descriptors, root = native.arrays()
+    x, y, scale, angle, response = keypoints.T
+    return Features(x, y, scale, angle, response, descriptors, root)
+
+
+def as_features(features: Any) -> _core.Features:
+    """Features, their file, `cv2.KeyPoint`s or rows (x, y, scale[, angle]), for the extension."""
+    if isinstance(features, str | os.PathLike):
+        return _core.read_features(features)
+    if isinstance(features, Sequence) and all(hasattr(keypoint, "pt") for keypoint in features):
+        features = Features.from_opencv(features)
+    if not isinstance(features, Features):
+        return _of_rows(np.asarray(features, np.float32))
+
+    fields = [getattr(features, name) for name in Features.COLUMNS]
+    values = np.asarray(features.descriptors)
+    if values.ndim != 2 or any(np.shape(field) != values.shape[:1] for field in fields):
+        raise InputError(f"{features!r} must have one row for each keypoint in every array")
+    keypoints = np.stack(fields, axis=1, dtype=np.float32)
+    is_bytes = values.dtype == np.uint8 or np.array_equal(values, np.rint(values).clip(0, 255))
+    if is_bytes:
+        return _core.Features.of_bytes(keypoints, np.require(values, np.uint8, "C"), features.root)
+    return _core.Features.of_floats(keypoints, np.require(values, np.float32, "CA"), features.root)
+
+
+def _of_rows(rows: NDArray[np.float32]) -> _core.Features:
+    if rows.ndim != 2 or rows.shape[1] not in (3, 4):
+        raise InputError(
+            f"keypoints has the shape {rows.shape}; a row is (x, y, scale) or (x, y, scale, angle)"
+        )
+    keypoints = np.full((len(rows), len(Features.COLUMNS)), np.nan, np.float32)
+    keypoints[:, : rows.shape[1]] = rows
+    return _core.Features.of_bytes(keypoints, np.empty((len(rows), 0), np.uint8), False)
