@@ -3,6 +3,7 @@
 
 #include "correlate/peak.h"
 #include "image/convert.h"
+#include "image/copy_plane.h"
 #include "support/backends.h"
 #include "tiepoint/error.h"
 #include "tiepoint/normxcorr2.h"
@@ -68,19 +69,21 @@ class Correlate : public test::BackendTest {
   }
 
   Peak find(const Picture& patterns, const Picture& image, const Shape& shape, const Search& search,
-            bool as_bytes) {
+            bool as_bytes, bool are_levels = false) {
     std::vector<PlaneBuffer<float>> floats;
-    std::vector<Buffer<std::uint8_t>> bytes;
+    std::vector<PlaneBuffer<std::uint8_t>> bytes;
     const auto load = [&](const Picture& picture) {
       ImageLoader loader(context());
       floats.emplace_back(context(), picture.width, picture.height);
       to_grey(context(), loader.load(picture.view()), floats.back().plane());
       context().synchronize();
-      if (!as_bytes) return Pixels{floats.back().plane()};
-      bytes.push_back(
-          upload<std::uint8_t>(context(), {picture.pixels.begin(), picture.pixels.end()}));
-      return Pixels{floats.back().plane(),
-                    {bytes.back().data(), picture.width, picture.height, picture.width}};
+      if (!as_bytes) return Pixels{floats.back().plane(), {}, are_levels};
+      const std::vector<std::uint8_t> narrow(picture.pixels.begin(), picture.pixels.end());
+      bytes.emplace_back(context(), picture.width, picture.height);
+      copy_plane(context(), {narrow.data(), picture.width, picture.height, picture.width},
+                 bytes.back().plane());
+      context().synchronize();
+      return Pixels{floats.back().plane(), bytes.back().plane()};
     };
     const auto searches = upload<Search>(context(), {Search{}, search});
     const Buffer<Peak> peaks(context(), 2);
@@ -160,7 +163,7 @@ TEST_P(Correlate, PeaksOfRandomSizesEqualTheDefinition) {
       image.at(1 + x + i % side, 4 + y + i / side) =
           static_cast<float>(patterns.value(3 + i % side, 2 + i / side));
     }
-    const Peak peak = find(patterns, image, shape, search, bytes);
+    const Peak peak = find(patterns, image, shape, search, bytes, round % 8 < 4);
     ASSERT_EQ(peak.status, Status::ok) << round;
     ASSERT_EQ(std::pair(peak.x, peak.y), std::pair(x, y)) << round;
     for (int i = 0; i < 9; ++i) {

@@ -12,23 +12,32 @@ namespace tiepoint::correlate {
 // Only placements that score this share of the best are examined as its rivals.
 inline constexpr float kRivalShare = 0.6F;
 
-// The 3 x 3 scores centred on (x, y).
+// Passes over a NaN in `other`.
+TIEPOINT_HD float larger(float value, float other) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(value, other);
+#else
+  return std::max(value, other);
+#endif
+}
+
+// A tile's scores have a ring of kOutside around them.
 TIEPOINT_HD void read_around(const Plane<const float>& scores, int x, int y, float (&around)[9]) {
   TIEPOINT_UNROLL
-  for (int i = 0; i < 9; ++i) {
-    const int column = x + i % 3 - 1;
-    const int row = y + i / 3 - 1;
-    around[i] = scores.contains(column, row) ? scores.at(column, row) : kOutside;
-  }
+  for (int i = 0; i < 9; ++i) around[i] = scores.at(x + i % 3 - 1, y + i / 3 - 1);
+}
+
+TIEPOINT_HD bool is_maximum(const float (&around)[9]) {
+  float highest = kOutside;
+  TIEPOINT_UNROLL
+  for (const float score : around) highest = larger(highest, score);
+  return around[4] >= highest;
 }
 
 // The height of a local maximum, by a parabola along each axis; -1 if the middle is none.
 TIEPOINT_HD float crest(const float (&around)[9]) {
   const float middle = around[4];
-  bool highest = !std::isnan(middle);
-  TIEPOINT_UNROLL
-  for (const float score : around) highest = highest && !(score > middle);
-  if (!highest) return -1;
+  if (!is_maximum(around)) return -1;
   const auto rise = [middle](float before, float after) {
     const float bend = 2 * middle - before - after;
     return bend > 0 && bend < kInfinity ? square(after - before) / (8 * bend) : 0.0F;
@@ -40,30 +49,35 @@ TIEPOINT_HD bool adjacent(int x, int y, int other_x, int other_y) {
   return std::abs(x - other_x) <= 1 && std::abs(y - other_y) <= 1;
 }
 
-// The height of the placement (x, y) as a rival of the best one; -1 if it is none.
-TIEPOINT_HD float rival_height(const Plane<const float>& scores, int x, int y, int best_x,
-                               int best_y) {
-  if (adjacent(x, y, best_x, best_y)) return -1;
+struct Placement {
+  int x = 0, y = 0;
+  float score = kOutside;
+};
+
+TIEPOINT_HD bool is_rival(const Plane<const float>& scores, int x, int y, const Placement& best) {
+  if (adjacent(x, y, best.x, best.y)) return false;
   float around[9];
   read_around(scores, x, y, around);
-  return crest(around);
+  return is_maximum(around);
 }
 
-// What a kernel finds by scanning a tile's scores.
+// What a kernel finds by scanning a tile's scores. Either may be missing.
 struct TileScan {
-  int best_x, best_y;
-  float best;  // kOutside if every score is NaN.
-  float rival;
+  Placement best;
+  Placement rival;
   bool met_invalid;
 };
 
 TIEPOINT_HD Peak tile_peak(const Plane<const float>& scores, const Tile& tile,
                            const TileScan& scan) {
-  Peak peak{tile.x + scan.best_x, tile.y + scan.best_y, {},
-            scan.rival,           Status::ok,           scan.met_invalid};
-  read_around(scores, scan.best_x, scan.best_y, peak.around);
-  if (scan.best == 0) peak.status = Status::flat;
-  if (scan.best == kOutside) peak.status = Status::invalid;
+  Peak peak{tile.x + scan.best.x, tile.y + scan.best.y, {}, -1, Status::ok, scan.met_invalid};
+  if (scan.rival.score > kOutside) {
+    read_around(scores, scan.rival.x, scan.rival.y, peak.around);
+    peak.rival = crest(peak.around);
+  }
+  read_around(scores, scan.best.x, scan.best.y, peak.around);
+  if (scan.best.score == 0) peak.status = Status::flat;
+  if (scan.best.score == kOutside) peak.status = Status::invalid;
   return peak;
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/mma.cuh"
 #include "correlate/levels.cuh"
+#include "correlate/window_sums.cuh"
 
 namespace tiepoint::correlate {
 
@@ -26,10 +27,8 @@ struct DigitChunk {
 
   // The 16 spare bytes put the eight rows of a matrix load in different banks.
   alignas(16) std::uint8_t window[kMatrices][2 * Side / kMatrices][2 * Side + 16];
-  // Each row starts with Side zeros, and a row of zeros follows the last.
-  alignas(16) std::uint8_t pattern[Side + 2][2 * Side];
-
-  __device__ std::uint8_t* window_row(int y) { return window[y % kMatrices][y / kMatrices]; }
+  // Each row starts with Side zeros, and rows of zeros follow the last.
+  alignas(16) std::uint8_t pattern[Side + 2 * kMatrices - 1][2 * Side];
 };
 
 template <int Side>
@@ -41,6 +40,7 @@ __device__ __forceinline__ void multiply_digits(const DigitChunk<Side>& patterns
   const int first_byte = Side + 4 * (lane % 4) - Chunk::kShifts * (lane / 4 + 1) + 1;
   const auto* words = reinterpret_cast<const std::uint32_t*>(patterns.pattern) + first_byte / 4;
   std::uint32_t b[Chunk::kMatrices][Chunk::kShifts][2 * Chunk::kSteps] = {};
+#pragma unroll 2
   for (int pair = 0; pair * Chunk::kMatrices < rows + Chunk::kMatrices - 1; ++pair) {
 #pragma unroll
     for (int phase = 0; phase < Chunk::kMatrices; ++phase, words += Side / 2) {
@@ -96,8 +96,8 @@ class TileProducts {
         __syncwarp();
       }
     }
-    pattern_sum = warp_sum(pattern_sum);
-    pattern_squares = warp_sum(pattern_squares);
+    pattern_sum = group_sum<kWarpSize>(pattern_sum);
+    pattern_squares = group_sum<kWarpSize>(pattern_squares);
   }
 
   // Lays the products out by placement. The array may overlap the chunks.
@@ -124,36 +124,64 @@ class TileProducts {
                                 int height, Chunks& chunks) {
     const int lane = static_cast<int>(threadIdx.x);
     for (Chunk& chunk : chunks) {
-      auto* quads = reinterpret_cast<uint4*>(chunk.pattern);
-      for (int i = lane; i < sizeof chunk.pattern / sizeof(uint4); i += kWarpSize) quads[i] = {};
+      auto* blocks = reinterpret_cast<uint4*>(chunk.pattern);
+      constexpr int kBlocks = sizeof chunk.pattern / sizeof(uint4);
+#pragma unroll
+      for (int i = 0; i < kBlocks; i += kWarpSize) {
+        if (i + lane < kBlocks) blocks[i + lane] = {};
+      }
     }
     __syncwarp();
-    const int x = lane % Side;
+    constexpr int kQuads = Side / 4;
+    constexpr int kRows = kWarpSize / kQuads;
+    const int x = lane % kQuads * 4;
     if (x >= width) return;
-#pragma unroll 8
-    for (int y = lane / Side; y < height; y += kWarpSize / Side) {
-      const std::uint32_t level = pattern.at(left + x, top + y);
-      pattern_sum += level;
-      pattern_squares += level * level;
+    const std::uint32_t kept = width - x >= 4 ? ~0U : (1U << 8 * (width - x)) - 1;
+    typename Levels<Sample>::Quads quads(pattern, left + x, top + lane / kQuads, width - x);
+    std::uint32_t sums[kDigits] = {};
+    std::uint32_t products[2 * kDigits - 1] = {};
 #pragma unroll
-      for (int digit = 0; digit < kDigits; ++digit) {
-        chunks[digit].pattern[y][Side + x] = level >> (8 * digit);
+    for (int first = 0; first < Side; first += kRows) {
+      const int y = first + lane / kQuads;
+      if (y >= height) continue;
+      const auto digits = quads.next(kRows);
+#pragma unroll
+      for (int i = 0; i < kDigits; ++i) {
+        const std::uint32_t word = digits[i] & kept;
+        *reinterpret_cast<std::uint32_t*>(&chunks[i].pattern[y][Side + x]) = word;
+        sums[i] = __dp4a(word, 0x01010101U, sums[i]);
+#pragma unroll
+        for (int j = 0; j < kDigits; ++j)
+          products[i + j] = __dp4a(word, digits[j], products[i + j]);
       }
+    }
+#pragma unroll
+    for (int i = 0; i < 2 * kDigits - 1; ++i) {
+      if (i < kDigits) pattern_sum += Sum{sums[i]} << 8 * i;
+      pattern_squares += Sum{products[i]} << 8 * i;
     }
   }
 
   // What lies beyond the staged pixels meets zeros, or goes to placements that nobody reads.
   __device__ static void stage_window(const Levels<Sample>& window, int left, int top, int width,
                                       int height, Chunks& chunks) {
-    for (int x = static_cast<int>(threadIdx.x); x < width; x += kWarpSize) {
-#pragma unroll 16
-      for (int y = 0; y < height; ++y) {
-        const std::uint32_t level = window.at(left + x, top + y);
+    constexpr int kQuads = Side / 2;
+    constexpr int kRows = kWarpSize / kQuads;
+    const int x = static_cast<int>(threadIdx.x) % kQuads * 4;
+    const int first = static_cast<int>(threadIdx.x) / kQuads;
+    if (x >= width) return;
+    typename Levels<Sample>::Quads quads(window, left + x, top + first, width - x);
+    int line = first / Chunk::kMatrices;
+#pragma unroll 6
+    for (int y = first; y < height; y += kRows) {
+      const auto digits = quads.next(kRows);
 #pragma unroll
-        for (int digit = 0; digit < kDigits; ++digit) {
-          chunks[digit].window_row(y)[x] = level >> (8 * digit);
-        }
+      for (int i = 0; i < kDigits; ++i) {
+        *reinterpret_cast<std::uint32_t*>(&chunks[i].window[first % Chunk::kMatrices][line][x]) =
+            digits[i];
       }
+
+      line += kRows / Chunk::kMatrices;
     }
   }
 

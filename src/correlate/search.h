@@ -17,7 +17,7 @@
 namespace tiepoint::correlate {
 
 // One template and the rectangle of its placements, all of which lie wholly in the image.
-struct Search {
+struct alignas(8) Search {
   int pattern_x, pattern_y;  // The template's top-left pixel in the image of templates.
   int left, top;             // Where that pixel lies in the first placement.
   int columns, rows;         // The placements. With none, the search is passed over.
@@ -39,7 +39,7 @@ inline constexpr float kOutside = -kInfinity;
 inline constexpr float kUnresolved = kInfinity;
 
 // The best placement of a search; the first of them on a tie.
-struct Peak {
+struct alignas(16) Peak {
   int x, y;         // Counted from the first placement.
   float around[9];  // The scores of the 3 x 3 placements centred on it, by rows.
   float rival;      // The fitted height of the next peak, if that is not far lower; else -1.
@@ -51,8 +51,11 @@ struct Peak {
 // Grey pixels in the context's memory. The floats are a PlaneBuffer's.
 struct Pixels {
   Plane<const float> floats;
-  // The same pixels, if they are all bytes. Where reads_bytes(), they make the floats unnecessary.
+  // The same pixels, if they are all bytes, in rows that are aligned and padded to four of them.
+  // Where reads_bytes(), they make the floats unnecessary.
   Plane<const std::uint8_t> bytes;
+  // Whether they are known to be whole numbers from 0 to 65535, which spares the GPU a pass.
+  bool are_levels = false;
 };
 
 struct Batch {

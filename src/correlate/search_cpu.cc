@@ -44,24 +44,27 @@ correlate::TileScan scan_tile(const Plane<const float>& scores, const Tile& tile
   const auto best = hn::MaxOfLanes(d, highest);
   const auto place = static_cast<int>(
       hn::GetLane(hn::MinOfLanes(d, hn::IfThenElse(highest == best, places, hn::Inf(d)))));
-  correlate::TileScan scan{place % scores.stride, place / scores.stride, hn::GetLane(best), -1,
+  correlate::TileScan scan{{place % scores.stride, place / scores.stride, hn::GetLane(best)},
+                           {},
                            !hn::AllFalse(d, invalid)};
-  if (!(scan.best > 0)) return scan;
+  if (!(scan.best.score > 0)) return scan;
 
-  const auto threshold = hn::Set(d, correlate::kRivalShare * scan.best);
+  const auto threshold = hn::Set(d, correlate::kRivalShare * scan.best.score);
   for_vectors(scores, tile, [&](auto values, auto wanted, int x, int y) {
     auto candidates = hn::And(values > threshold, wanted);
     if (hn::AllFalse(d, candidates)) return;
     // Most of them are the flanks of the best peak.
-    for (const int beside : {y - 1, y + 1}) {
-      if (beside < 0 || beside >= scores.height) continue;
-      candidates = hn::AndNot(hn::LoadU(d, &scores.at(x, beside)) > values, candidates);
+    const float* here = &scores.at(x, y);
+    for (const int beside : {-scores.stride, -1, 1, scores.stride}) {
+      candidates = hn::AndNot(hn::LoadU(d, here + beside) > values, candidates);
     }
     for (auto lane = hn::FindFirstTrue(d, candidates); lane >= 0;
          lane = hn::FindFirstTrue(d, candidates)) {
       candidates = hn::AndNot(hn::FirstN(d, lane + 1), candidates);
-      scan.rival = std::max(scan.rival, correlate::rival_height(scores, x + static_cast<int>(lane),
-                                                                y, scan.best_x, scan.best_y));
+      const int column = x + static_cast<int>(lane);
+      if (here[lane] > scan.rival.score && correlate::is_rival(scores, column, y, scan.best)) {
+        scan.rival = {column, y, here[lane]};
+      }
     }
   });
   return scan;

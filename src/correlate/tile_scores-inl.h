@@ -73,7 +73,7 @@ class TileScores {
         pattern_(context, shape.width, shape.height + kRowBlock),
         window_(context, plan.tiling.columns + shape.width + kLanes<float>,
                 plan.tiling.rows + shape.height + 2 * kRowBlock),
-        scores_(context, plan.tiling.columns, plan.tiling.rows + kRowBlock),
+        scores_(context, plan.tiling.columns, plan.tiling.rows + kRowBlock, 1),
         boxes_(context, window_.plane().width) {
     if (plan.fft_width > 0) spectral_.emplace(context, plan.fft_width, plan.fft_height);
   }
@@ -100,11 +100,17 @@ class TileScores {
     precise_has_pattern_ = false;
   }
 
-  // Good enough to find a peak in. Windows that rounding has swamped score 0.
+  // Good enough to find a peak in, and with a ring of kOutside. Windows that rounding has swamped
+  // score 0.
   Plane<const float> approximate(const Plane<const float>& source) {
     const Moments moments = multiply(source);
     normalise(source, moments, 1e-9, 0);
-    return finish(source, moments);
+    const Plane<float> scores = finish(source, moments);
+    for (const int y : {-1, scores.height})
+      std::fill_n(&scores.at(-1, y), scores.width + 2, correlate::kOutside);
+    for (int y = 0; y < scores.height; ++y)
+      scores.at(-1, y) = scores.at(scores.width, y) = correlate::kOutside;
+    return scores;
   }
 
   // Within 1e-4, or else kUnresolved.
@@ -222,7 +228,7 @@ class TileScores {
     return static_cast<int>(count);
   }
 
-  Plane<const float> finish(const Plane<const float>& source, const Moments& moments) {
+  Plane<float> finish(const Plane<const float>& source, const Moments& moments) {
     if (moments.valid < source.width * source.height) {
       for_marked(
           source, [&](int x, int y) { return std::isnan(source.at(x, y)); },

@@ -57,7 +57,7 @@ Engine::Engine(const Context& context, int width, int height, const TrackOptions
       kernels_(TIEPOINT_KERNELS(context, cpu_kernels, cuda_kernels)(terms_of(options.method))),
       results_(context, static_cast<int>(places_.size())),
       correlator_(context),
-      grey_(context, width, height) {
+      frame_(context, width, height) {
   Field& field = batch_.field;
   field.count = static_cast<int>(places_.size());
   field.subset = options.subset;
@@ -123,7 +123,7 @@ void Engine::load_reference(int index, const ImageView& image) {
     batch_.references[index] =
         references_.emplace_back(*context_, image.width, image.height).planes();
   }
-  references_[index].load(image, options_.mask.empty() && correlator_.reads_bytes(search_shape(1)));
+  references_[index].load(image, !options_.mask.empty(), correlator_.reads_bytes(search_shape(1)));
   if (features_) features_->forget(index);
 }
 
@@ -139,8 +139,8 @@ void Engine::set_reference(const ImageView& image) {
   const Plane<float>& reference = batch_.references[0].grey;
   if (!options_.mask.empty()) {
     ImageLoader loader(*context_);
-    to_grey(*context_, loader.load(options_.mask), grey_.plane());
-    for_each(*context_, field.width * field.height, ApplyMask{grey_.plane(), reference}, 1 << 14);
+    frame_.set(loader.load(options_.mask));
+    for_each(*context_, field.width * field.height, ApplyMask{frame_.grey(), reference}, 1 << 14);
     context_->synchronize();
   }
   context_->copy(field.sites, first_sites_.data(), first_sites_.size_bytes());
@@ -164,16 +164,7 @@ void Engine::expect(const Transform& transform) {
   begin_frame();
 }
 
-// Enqueued as soon as the last frame is done, so that a GPU does it while the host is busy.
-void Engine::begin_frame() {
-  const int range = field().limit > 0 ? field().limit : field().close_range();
-  for_each(*context_, field().count, BeginFrame{field(), range});
-}
-
-const Plane<float>& Engine::grey() {
-  if (!std::exchange(has_grey_, true)) to_grey(*context_, frame_, grey_.plane());
-  return grey_.plane();
-}
+void Engine::begin_frame() { for_each(*context_, field().count, BeginFrame{field()}); }
 
 correlate::Shape Engine::search_shape(int range) const {
   const int side = field().subset;
@@ -185,13 +176,10 @@ void Engine::measure(int range) {
   const int count = field().count;
   if (range > 0) {
     for (int index = 0; index < (history_.renewed ? kReferences : 1); ++index) {
-      correlate::Batch batch{search_shape(range),
-                             references_[index].pixels(),
-                             {.bytes = bytes_of(frame_)},
-                             field().searches + std::ptrdiff_t{index} * count,
-                             count};
-      if (!batch.has_bytes()) batch.image.floats = grey();
-      correlator_.find_peaks(batch, field().peaks);
+      const correlate::Pixels reference = references_[index].pixels();
+      correlator_.find_peaks({search_shape(range), reference, frame_.pixels_like(reference),
+                              field().searches + std::ptrdiff_t{index} * count, count},
+                             field().peaks);
     }
     for_each(*context_, count, TakePeak{field()}, 256);
   }
@@ -246,7 +234,7 @@ void Engine::climb_ladder() {
   if (wants_features()) {
     if (!features_)
       features_ = std::make_unique<FeatureStarts>(*context_, field().width, field().height);
-    features_->set_frame(grey());
+    features_->set_frame(frame_.grey());
     for (int index = 0; index < (history_.renewed ? kReferences : 1); ++index) {
       features_->start(field(), index, batch_.references[index].grey);
     }
@@ -272,7 +260,7 @@ bool Engine::wants_renewal() {
 }
 
 void Engine::renew() {
-  load_reference(1, frame_);
+  load_reference(1, frame_.view());
   if (!options_.mask.empty()) {
     for_each(*context_, field().count,
              CarryMask{field(), batch_.references[0].grey, batch_.references[1].grey}, 16);
@@ -283,19 +271,20 @@ void Engine::renew() {
   kernels_.prepare(*context_, batch_);
   history_.renewed = true;
   history_.degraded = false;
+  begin_frame();
   context_->synchronize();  // The caller may now free the frame.
 }
 
 void Engine::track(const ImageView& frame) {
-  frame_ = frame;
-  has_grey_ = false;
-  if (!spline_.empty()) to_spline(*context_, grey(), spline_.plane());
-  if (coarse_) coarse_->set_frame(grey());
+  frame_.set(frame);
+  if (!spline_.empty()) to_spline(*context_, frame_.grey(), spline_.plane());
+  if (coarse_) coarse_->set_frame(frame_.grey());
   climb_ladder();
 
   const Tally& tally = results_.tally();
   const int accepted = history_.trackable - tally.rejected;
-  for_each(*context_, field().count, Remember{field()});
+  // A GPU does this while the host is busy with the results.
+  for_each(*context_, field().count, NextFrame{field()});
   // After a blank or spoilt frame, the next is compared with the one before it.
   const bool good = 2 * accepted > history_.accepted;
   history_.accepted = good ? accepted : (3 * history_.accepted + accepted) / 4;
@@ -305,7 +294,6 @@ void Engine::track(const ImageView& frame) {
     if (coarse_) coarse_->keep();
     if (wants_renewal()) renew();
   }
-  begin_frame();
 }
 
 }  // namespace tiepoint::tracking

@@ -16,6 +16,7 @@
 #include "image/convert.h"
 #include "tiepoint/track.h"
 #include "tiepoint/transform.h"
+#include "track/grey_frame.h"
 #include "track/kernels.h"
 #include "track/results.h"
 
@@ -53,8 +54,6 @@ class Engine {
   void prepare_reference(int index);
   void begin_frame();
 
-  // The frame's grey values, converted on first use.
-  const Plane<float>& grey();
   [[nodiscard]] correlate::Shape search_shape(int range) const;
   void measure(int range);
   // Runs rounds until no point is due. The first correlates over `range`.
@@ -77,14 +76,10 @@ class Engine {
 
   correlate::Correlator correlator_;
   std::vector<Reference> references_;
-  PlaneBuffer<float> grey_;
+  GreyFrame frame_;
   PlaneBuffer<float> spline_;
   std::unique_ptr<CoarseStarts> coarse_;
   std::unique_ptr<FeatureStarts> features_;
-
-  // The frame in hand.
-  ImageView frame_;
-  bool has_grey_ = false;
 
   // What earlier frames have shown.
   struct History {

@@ -21,7 +21,7 @@ TIEPOINT_HD void clip_range(int corner, float shift, int range, int last, int& f
 }
 
 struct Neighbour {
-  int index;     // -1 for none.
+  int index;     // That of the point itself where it has none.
   float dx, dy;  // From the point to it, in the first frame.
 };
 
@@ -58,8 +58,8 @@ struct Field {
     const Position place = places[index];
     const int other =
         cells.point_near(place, (spot % 3 - 1) * cells_away, (spot / 3 - 1) * cells_away);
-    if (other < 0 || other == index) return {-1, 0, 0};
-    return {other, places[other].x - place.x, places[other].y - place.y};
+    const int found = other < 0 ? index : other;
+    return {found, places[found].x - place.x, places[found].y - place.y};
   }
 
   // How far to correlate around a start that needs no wide search.
@@ -69,7 +69,8 @@ struct Field {
 
   // Makes the point due, to be looked for within `range` pixels of `start`.
   TIEPOINT_HD void aim(int index, const LocalMotion& start, int range) const {
-    trials[index] = {start, range, trials[index].from_neighbours, true, false};
+    Trial& trial = trials[index];
+    trial = {start, range, trial.first, trial.from_neighbours, true, false};
     if (searches == nullptr) return;
     const Site& site = sites[index];
     correlate::Search search{site.x - subset / 2, site.y - subset / 2, 0, 0, 0, 0};
@@ -123,6 +124,12 @@ struct Field {
       found.status = Status::edge;
     }
     Measurement& held = measurements[index];
+    if (trials[index].first || sites[index].standing != Status::ok) {
+      trials[index].first = false;
+      verdicts[index] = Verdict::rejected;
+      held = found;
+      return stand_down(index);
+    }
     // Continuity decides between matches that are about as good.
     const bool better =
         is_accepted(index)

@@ -23,7 +23,7 @@ struct Judge {
   TIEPOINT_HD void operator()(int index) const {
     if (index == 0) *field.tally = {};
     if (field.verdicts[index] == Verdict::confirmed) return;
-    const Measurement& own = field.measurements[index];
+    const Measurement own = field.measurements[index];
     field.verdicts[index] = is_usable(own) ? verdict(index, own) : Verdict::rejected;
   }
 
@@ -49,27 +49,28 @@ struct Judge {
     int agreeing = 0;
     int objecting = 0;
     int around = 0;
-    int last = -1;
+    // Without branches, so that a GPU has all the neighbours' loads in flight at once.
+    int last = index;
     TIEPOINT_UNROLL
     for (int which = 0; which < Field::kFarNeighbours; ++which) {
       const Neighbour neighbour = field.neighbour(index, which);
-      if (neighbour.index < 0 || neighbour.index == last) continue;
-      last = neighbour.index;
-      const Measurement& other = field.measurements[neighbour.index];
+      const Measurement other = field.measurements[neighbour.index];
       const float distance = std::max(std::abs(neighbour.dx), std::abs(neighbour.dy));
-      if (2 * distance < static_cast<float>(field.subset)) continue;
-      around += field.sites[neighbour.index].standing == Status::ok ? 1 : 0;
-      if (!is_usable(other)) continue;
+      const bool counts =
+          neighbour.index != last && 2 * distance >= static_cast<float>(field.subset);
+      last = neighbour.index;
+      const bool usable = counts && is_usable(other);
       const float gap = squared_gap(own, other, neighbour);
-      if (gap < 1) {
-        ++agreeing;
-        support += std::max(other.evidence - kChanceEvidence, 0.0F);
-      } else if (gap > 4 && other.evidence > field.needed_evidence / 2) {
-        ++objecting;
-      }
-      if (other.evidence > field.needed_evidence) {
-        least_residual = std::min(least_residual, other.residual);
-      }
+      // Those without texture, masked or out of view had no chance to agree.
+      around += counts && other.status != Status::flat && other.status != Status::invalid &&
+                        other.status != Status::edge
+                    ? 1
+                    : 0;
+      agreeing += usable && gap < 1 ? 1 : 0;
+      support += usable && gap < 1 ? std::max(other.evidence - kChanceEvidence, 0.0F) : 0;
+      objecting += usable && gap > 4 && other.evidence > field.needed_evidence / 2 ? 1 : 0;
+      const bool sound = usable && other.evidence > field.needed_evidence;
+      least_residual = std::min(least_residual, sound ? other.residual : own.residual);
     }
     // A subset across a crack or an edge fits far worse than its neighbours, and its centre may
     // belong to either side.

@@ -33,8 +33,9 @@ struct CellMap {
   [[nodiscard]] TIEPOINT_HD int point_near(Position place, int dx, int dy) const {
     const int column = column_of(place) + dx;
     const int row = row_of(place) + dy;
-    if (column < 0 || row < 0 || column >= columns || row >= rows) return -1;
-    return points[row * columns + column];
+    const bool inside = column >= 0 && row >= 0 && column < columns && row < rows;
+    const int point = points[inside ? row * columns + column : 0];
+    return inside ? point : -1;
   }
   [[nodiscard]] TIEPOINT_HD int column_of(Position place) const {
     return static_cast<int>((place.x - first.x) * per_pixel + 0.5F);

@@ -5,29 +5,26 @@
 #include <cmath>
 
 #include "correlate/search.h"
-#include "image/sample.h"
+
 #include "track/field.h"
 #include "track/gradient.h"
 #include "track/steps.h"
 
 namespace tiepoint::tracking {
 
-// An image's own pixels, if they are plain bytes that the correlator can read in place.
-Plane<const std::uint8_t> bytes_of(const ImageView& image);
-
 class Reference {
  public:
   Reference(const Context& context, int width, int height);
 
-  // Enqueues the grey values of an image in the context's memory. Keeps its bytes too, if it has
-  // any and they are wanted.
-  void load(const ImageView& image, bool wants_bytes);
+  // Enqueues the grey values of an image in the context's memory, and its bytes if it has any that
+  // are wanted and no mask is to follow.
+  void load(const ImageView& image, bool masked, bool wants_bytes);
 
   [[nodiscard]] ReferencePlanes planes() const {
     return {grey_.plane(), sharp_.plane(), smooth_.plane()};
   }
   [[nodiscard]] correlate::Pixels pixels() const {
-    return {grey_.plane(), has_bytes_ ? bytes_.plane() : Plane<std::uint8_t>{}};
+    return {grey_.plane(), has_bytes_ ? bytes_.plane() : Plane<std::uint8_t>{}, are_levels_};
   }
 
  private:
@@ -37,6 +34,7 @@ class Reference {
   PlaneBuffer<std::uint32_t> smooth_;
   PlaneBuffer<std::uint8_t> bytes_;
   bool has_bytes_ = false;
+  bool are_levels_ = false;
 };
 
 TIEPOINT_HD bool is_masked(float pixel) {

@@ -24,7 +24,7 @@ TIEPOINT_HD bool motion_from_neighbours(const Field& field, int index, const Wan
   float least_doubt = kInfinity;
   for (int which = 0; which < Field::kNeighbours; ++which) {
     const Neighbour neighbour = field.neighbour(index, which);
-    if (neighbour.index < 0 || !field.is_accepted(neighbour.index)) continue;
+    if (neighbour.index == index || !field.is_accepted(neighbour.index)) continue;
     const Measurement& other = field.measurements[neighbour.index];
     const float doubt = (1.01F - other.zncc) * (square(neighbour.dx) + square(neighbour.dy));
     const LocalMotion here = other.motion.at(-neighbour.dx, -neighbour.dy);

@@ -10,7 +10,7 @@
 
 namespace tiepoint::tracking {
 
-struct Position {
+struct alignas(8) Position {
   float x, y;
 };
 
@@ -68,7 +68,7 @@ inline constexpr int kReferences = 2;
 
 // A point's subset in its reference. It is centred on the nearest pixel, so the reference is never
 // interpolated.
-struct Site {
+struct alignas(16) Site {
   int x, y;
   Position offset;   // From that pixel to the point.
   LocalMotion base;  // From the first frame to the reference.
@@ -85,14 +85,14 @@ struct Site {
 };
 
 // What is carried from frame to frame.
-struct Course {
+struct alignas(16) Course {
   LocalMotion expected;  // The last result, or a neighbour's where the point was lost.
   float fresh_zncc;      // The first score against the current reference; 0 before that.
   bool repeats;          // The pattern here is periodic, so a good match alone proves nothing.
 };
 
 // The point's best measurement in this frame so far.
-struct Measurement {
+struct alignas(16) Measurement {
   LocalMotion motion;  // From the first frame.
   float zncc;
   float sigma;
@@ -110,9 +110,10 @@ enum class Verdict : std::uint8_t {
 };
 
 // The next or the last attempt to measure the point.
-struct Trial {
+struct alignas(16) Trial {
   LocalMotion start;
   int range;                     // Of correlation around the start; 0 for none.
+  bool first;                    // Its measurement and verdict are still those of the last frame.
   std::uint8_t from_neighbours;  // How many starts they have given in this frame.
   bool due;
   bool rivalled;

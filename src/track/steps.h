@@ -32,22 +32,6 @@ struct PublishReference {
   }
 };
 
-// Carries the frame's results over. A lost point follows its neighbours.
-struct Remember {
-  Field field;
-
-  TIEPOINT_HD void operator()(int index) const {
-    Course& course = field.courses[index];
-    if (field.is_accepted(index)) {
-      course.expected = field.measurements[index].motion;
-      if (course.fresh_zncc == 0) course.fresh_zncc = field.measurements[index].zncc;
-    } else if (field.sites[index].standing == Status::ok) {
-      motion_from_neighbours(
-          field, index, [](const LocalMotion&) { return true; }, course.expected);
-    }
-  }
-};
-
 // Expects the motion that a transform of the whole image gives.
 struct Expect {
   Field field;
@@ -59,19 +43,37 @@ struct Expect {
   }
 };
 
-// Forgets the last frame's measurements, and makes every trackable point due at its expected place.
+// Makes every trackable point due at its expected place.
 struct BeginFrame {
   Field field;
-  int range;
 
   TIEPOINT_HD void operator()(int index) const {
-    field.measurements[index].status = Status::weak;
-    field.verdicts[index] = Verdict::rejected;
+    const Status standing = field.sites[index].standing;
     field.trials[index].from_neighbours = 0;
-    if (field.sites[index].standing != Status::ok) return field.stand_down(index);
+    field.trials[index].first = true;
+    if (standing != Status::ok) return field.report(index, standing);
     // On a periodic pattern a wide search would pick one of the periods at random.
     const Course& course = field.courses[index];
-    field.aim(index, course.expected, course.repeats ? field.close_range() : range);
+    const bool wide = field.limit > 0 && !course.repeats;
+    field.aim(index, course.expected, wide ? field.limit : field.close_range());
+  }
+};
+
+// Carries the frame's results over, and begins the next. A lost point follows its neighbours.
+struct NextFrame {
+  Field field;
+
+  TIEPOINT_HD void operator()(int index) const {
+    if (field.sites[index].standing != Status::ok) return;
+    Course& course = field.courses[index];
+    if (field.is_accepted(index)) {
+      course.expected = field.measurements[index].motion;
+      if (course.fresh_zncc == 0) course.fresh_zncc = field.measurements[index].zncc;
+    } else {
+      motion_from_neighbours(
+          field, index, [](const LocalMotion&) { return true; }, course.expected);
+    }
+    BeginFrame{field}(index);
   }
 };
 

@@ -21,9 +21,10 @@ TIEPOINT_GPU_STEP(tracking::FollowSeeds);
 TIEPOINT_GPU_STEP(tracking::HighPass);
 TIEPOINT_GPU_STEP(tracking::Judge);
 TIEPOINT_GPU_STEP(tracking::MarkRepeats);
+TIEPOINT_GPU_STEP(tracking::NextFrame);
 TIEPOINT_GPU_STEP(tracking::PublishReference);
 TIEPOINT_GPU_STEP(tracking::ReadGuides);
-TIEPOINT_GPU_STEP(tracking::Remember);
+
 TIEPOINT_GPU_STEP(tracking::Resettle);
 TIEPOINT_GPU_STEP(tracking::RetryExpected);
 TIEPOINT_GPU_STEP(tracking::Review);
