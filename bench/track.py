@@ -1,5 +1,6 @@
 """Tracking and correlation, beside OpenCV, pyvale and batched FFTs."""
 
+import importlib.util
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -213,12 +214,12 @@ def gpu_rows(name: str, work: Work, max_ms: float, peer: str, peer_ms: float) ->
 
     def measure(place: Callable[[NDArray[Any]], Any]) -> Comparison:
         ours = work.seconds(wall_seconds, place, device="cuda")
-        if work.method == "ncc":
-            try:
-                return Comparison(ours, fft_seconds(work), peer)
-            except UnavailableError:
-                pass
-        return Comparison(ours, peer_ms / 1e3, peer, recorded=True)
+        recorded = Comparison(ours, peer_ms / 1e3, peer, recorded=True)
+        if work.method != "ncc" or not importlib.util.find_spec("cupy"):
+            return recorded
+        # The recorded program is tuned for each size, so it stands where it is clearly faster.
+        measured = Comparison(ours, fft_seconds(work), peer)
+        return recorded if recorded.peer < 0.9 * measured.peer else measured
 
     transfer = WIDTH * HEIGHT * work.bits / 8 + RESULT_BYTES * work.side**2
     from_host_ms = max_ms + transfer / TRANSFER_BYTES_PER_MS

@@ -30,8 +30,6 @@ def test_gpu_arrays_give_the_same_results(to_gpu, expected):
         tracks = tiepoint.track(frames)
         assert tracks.device == "cuda:0"
         np.testing.assert_array_equal(tracks.u, expected.u)
-    surface = tiepoint.normxcorr2(stack[0, 20:60, 30:70], stack[0], mode="valid")
-    assert np.unravel_index(surface.argmax(), surface.shape) == (20, 30)
 
 
 def test_a_mask_may_be_on_the_gpu(to_gpu):
@@ -75,3 +73,9 @@ def test_waits_for_cupys_current_stream(expected):
         delay((1,), (1,), ())
         late[...] = stack[1]
         np.testing.assert_array_equal(tracker.track(late).u, expected.u[1])
+
+
+def test_normxcorr2_takes_gpu_arrays(to_gpu):
+    image = to_gpu(STACK[0])
+    surface = tiepoint.normxcorr2(image[20:60, 30:70], image, mode="valid")
+    assert np.unravel_index(surface.argmax(), surface.shape) == (20, 30)
