@@ -96,9 +96,10 @@ std::string why_gpu_is_unusable(int index) {
   if (error != cudaSuccess) return take_message(error);
   cudaFuncAttributes attributes{};
   error = cudaFuncGetAttributes(&attributes, probe);
-  if (error != cudaSuccess) {
+  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
     return take_message(error) + "; build tiepoint on this machine or with the release preset";
   }
+  if (error != cudaSuccess) return take_message(error);
   started = true;
   return {};
 }

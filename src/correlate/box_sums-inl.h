@@ -20,22 +20,19 @@ class BoxSums {
   using Doubles = hn::Vec<Tag>;
   static constexpr int kN = kLanes<double>;
 
-  BoxSums(const Context& context, int max_window_width)
-      : stride_(round_up(max_window_width, 8) + 16),
-        lines_(context, static_cast<std::size_t>(4) * stride_) {
-    context.fill(lines_.data(), 0, lines_.size_bytes());
+  // Two lines of column sums, and two pairs of lines of prefix sums.
+  static PlaneBuffer<double> allocate(const Context& context, int max_window_width) {
+    return {context, max_window_width + 3 * kN, 6};
   }
 
   static HWY_INLINE Doubles widen(const float* from) {
     return hn::PromoteTo(Tag(), hn::LoadU(hn::Rebind<float, Tag>(), from));
   }
 
-  // Goes to before the first row of placements.
-  void start(const Plane<const float>& window, int box_width, int box_height) {
-    window_ = window;
-    width_ = box_width;
-    height_ = box_height;
-    row_ = 0;
+  // Starts before the first row of placements.
+  HWY_INLINE BoxSums(const PlaneBuffer<double>& lines, const Plane<const float>& window,
+                     int box_width, int box_height)
+      : lines_(lines.plane()), window_(window), width_(box_width), height_(box_height) {
     for (int x = 0; x < window.width; x += kN) {
       Doubles sum = hn::Zero(Tag());
       Doubles squares = sum;
@@ -47,13 +44,30 @@ class BoxSums {
       hn::Store(sum, Tag(), line(0) + x);
       hn::Store(squares, Tag(), line(1) + x);
     }
+    sum_row();
   }
 
+  // Works one row ahead, because a vector that was just stored is slow to load at another offset.
   HWY_INLINE void next_row() {
+    current_ = line(2 + row_ % 2 * 2) + kN - 1;
+    ++row_;
+    if (row_ + height_ <= window_.height) sum_row();
+  }
+
+  // For the placements from column x on.
+  [[nodiscard]] HWY_INLINE Doubles sums(int x) const { return box(current_ + x); }
+  [[nodiscard]] HWY_INLINE Doubles squares(int x) const {
+    return box(current_ + lines_.stride + x);
+  }
+
+ private:
+  HWY_INLINE void sum_row() {
     const Tag d;
     const float* entering = window_.row(row_ + height_ - 1);
-    const float* leaving = window_.row(row_++);
-    double* const lines[4] = {line(0), line(1), line(2) + kN, line(3) + kN};
+    const float* leaving = window_.row(row_);
+    // A line of prefix sums starts with one vector of zeros.
+    double* const prefixes = line(2 + row_ % 2 * 2) + kN;
+    double* const lines[4] = {line(0), line(1), prefixes, prefixes + lines_.stride};
     Doubles sum_before = hn::Zero(d);
     Doubles squares_before = sum_before;
     for (int x = 0, width = window_.width; x < width; x += kN) {
@@ -68,18 +82,9 @@ class BoxSums {
     }
   }
 
-  // For the placements from column x on.
-  [[nodiscard]] HWY_INLINE Doubles sums(int x) const { return box(line(2), x); }
-  [[nodiscard]] HWY_INLINE Doubles squares(int x) const { return box(line(3), x); }
+  [[nodiscard]] double* line(int index) const { return lines_.row(index); }
 
- private:
-  [[nodiscard]] double* line(int index) const {
-    return lines_.data() + std::ptrdiff_t{index} * stride_;
-  }
-
-  // A line of prefix sums starts with one vector of zeros.
-  [[nodiscard]] HWY_INLINE Doubles box(const double* prefixes, int x) const {
-    const double* before = prefixes + kN - 1 + x;
+  [[nodiscard]] HWY_INLINE Doubles box(const double* before) const {
     return hn::LoadU(Tag(), before + width_) - hn::LoadU(Tag(), before);
   }
 
@@ -98,12 +103,12 @@ class BoxSums {
     return result;
   }
 
-  int stride_;
-  Buffer<double> lines_;
+  Plane<double> lines_;
   Plane<const float> window_;
-  int width_ = 0;
-  int height_ = 0;
+  int width_;
+  int height_;
   int row_ = 0;
+  const double* current_ = nullptr;
 };
 
 }  // namespace tiepoint::HWY_NAMESPACE

@@ -85,11 +85,16 @@ class Correlate : public test::BackendTest {
       context().synchronize();
       return Pixels{floats.back().plane(), bytes.back().plane()};
     };
-    const auto searches = upload<Search>(context(), {Search{}, search});
-    const Buffer<Peak> peaks(context(), 2);
+    // Searches without placements are passed over, but make a GPU share its window norms.
+    std::vector<Search> list(1 + random_() % 2 * 500);
+    list.back() = search;
+    const int count = static_cast<int>(list.size());
+    const auto searches = upload(context(), list);
+    const Buffer<Peak> peaks(context(), count);
     Correlator correlator(context());
-    correlator.find_peaks({shape, load(patterns), load(image), searches.data(), 2}, peaks.data());
-    return download(context(), peaks.data() + 1, 1)[0];
+    correlator.find_peaks({shape, load(patterns), load(image), searches.data(), count},
+                          peaks.data());
+    return download(context(), peaks.data() + count - 1, 1)[0];
   }
 
   int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }

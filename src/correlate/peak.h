@@ -9,8 +9,8 @@
 
 namespace tiepoint::correlate {
 
-// Only placements that score this share of the best are examined as its rivals.
-inline constexpr float kRivalShare = 0.6F;
+// Placements below this are not examined as rivals. The poorer the best, the noisier the scores.
+TIEPOINT_HD float least_rival(float best, float gap) { return best - gap - (1 - best) / 2; }
 
 // Passes over a NaN in `other`.
 TIEPOINT_HD float larger(float value, float other) {

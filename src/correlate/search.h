@@ -64,6 +64,8 @@ struct Batch {
   Pixels image;
   const Search* searches;
   int count;
+  // How far below a perfect peak its rival may be and still be of interest.
+  float rival_gap = 0.15F;
 
   [[nodiscard]] bool has_bytes() const {
     return patterns.bytes.data != nullptr && image.bytes.data != nullptr;

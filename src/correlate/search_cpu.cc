@@ -29,7 +29,7 @@ HWY_INLINE void for_vectors(const Plane<const float>& scores, const Tile& tile,
   }
 }
 
-correlate::TileScan scan_tile(const Plane<const float>& scores, const Tile& tile) {
+correlate::TileScan scan_tile(const Plane<const float>& scores, const Tile& tile, float rival_gap) {
   const hn::ScalableTag<float> d;
   auto highest = hn::Set(d, correlate::kOutside);
   auto places = hn::Zero(d);  // As y * stride + x, which floats hold exactly.
@@ -49,7 +49,7 @@ correlate::TileScan scan_tile(const Plane<const float>& scores, const Tile& tile
                            !hn::AllFalse(d, invalid)};
   if (!(scan.best.score > 0)) return scan;
 
-  const auto threshold = hn::Set(d, correlate::kRivalShare * scan.best.score);
+  const auto threshold = hn::Set(d, correlate::least_rival(scan.best.score, rival_gap));
   for_vectors(scores, tile, [&](auto values, auto wanted, int x, int y) {
     auto candidates = hn::And(values > threshold, wanted);
     if (hn::AllFalse(d, candidates)) return;
@@ -114,7 +114,8 @@ class Scorer final : public correlate::TileScorer {
         tile.columns + shape.width - 1, tile.rows + shape.height - 1, batch.image.floats.stride};
     if (results.peaks != nullptr) {
       const Plane<const float> scores = worker.scores->approximate(window);
-      results.peaks[item] = correlate::tile_peak(scores, tile, scan_tile(scores, tile));
+      results.peaks[item] =
+          correlate::tile_peak(scores, tile, scan_tile(scores, tile, batch.rival_gap));
       return;
     }
     const Plane<const float> scores = worker.scores->accurate(window);

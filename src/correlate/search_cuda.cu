@@ -1,5 +1,6 @@
 // One warp scores a tile: products on the tensor cores, then window sums, then the peak.
 
+#include "correlate/norms.cuh"
 #include "correlate/peak.h"
 #include "correlate/products.cuh"
 #include "correlate/resolve.h"
@@ -7,28 +8,6 @@
 namespace tiepoint {
 namespace correlate {
 namespace {
-
-// sum (a - mean a)(b - mean b), from sum a b, sum a and sum b over n pixels, times n for bytes.
-// All that is large cancels in integers.
-__device__ float centred(std::uint32_t products, std::uint32_t a, std::uint32_t b, int pixels,
-                         float /*per_pixel*/) {
-  const auto n = static_cast<std::uint32_t>(pixels);
-  return static_cast<float>(
-      static_cast<std::int64_t>(std::uint64_t{products} * n - std::uint64_t{a} * b));
-}
-
-// Here that product could overflow, so each sum is split as n times its rounded mean plus a rest.
-__device__ float centred(std::uint64_t products, std::uint64_t a, std::uint64_t b, int pixels,
-                         float per_pixel) {
-  const std::uint32_t mean_a = __float2uint_rn(static_cast<float>(a) * per_pixel);
-  const std::uint32_t mean_b = __float2uint_rn(static_cast<float>(b) * per_pixel);
-  const auto rest_a = static_cast<int>(static_cast<std::uint32_t>(a) - mean_a * pixels);
-  const auto rest_b = static_cast<int>(static_cast<std::uint32_t>(b) - mean_b * pixels);
-  const auto near = static_cast<std::int64_t>(products - mean_a * b) -
-                    std::int64_t{static_cast<int>(mean_b)} * rest_a;
-  return static_cast<float>(near) -
-         static_cast<float>(rest_a) * static_cast<float>(rest_b) * per_pixel;
-}
 
 template <class Sample, int Side>
 union TileMemory {
@@ -44,7 +23,8 @@ union TileMemory {
 constexpr float kResolvedEnergy = 2e8F;
 
 template <class Sample, int Side>
-__device__ void fill_scores(Levels<Sample>& pattern, const Levels<Sample>& window, bool accurate,
+__device__ void fill_scores(Levels<Sample>& pattern, const Levels<Sample>& window,
+                            const Plane<const WindowNorm>& norms, bool accurate,
                             const Plane<float>& scores, TileMemory<Sample, Side>& memory) {
   using Sum = typename Levels<Sample>::Sum;
   const int width = pattern.pixels.width;
@@ -66,7 +46,7 @@ __device__ void fill_scores(Levels<Sample>& pattern, const Levels<Sample>& windo
   const float pattern_energy = centred(products.pattern_squares, products.pattern_sum,
                                        products.pattern_sum, pixels, per_pixel);
   const float pattern_scale = pattern_energy > 0 ? rsqrtf(pattern_energy) : 0;
-  const float least_energy = accurate && !window.is_exact() ? kResolvedEnergy : 0;
+  const float least_energy = accurate && !window.is_exact() ? kResolvedEnergy : -kInfinity;
 
   // Two groups of lanes take the upper and the lower rows. The first has an odd middle one.
   const int x = static_cast<int>(threadIdx.x) % Side;
@@ -74,20 +54,25 @@ __device__ void fill_scores(Levels<Sample>& pattern, const Levels<Sample>& windo
   const int rows = ceil_div(scores.height, kWarpSize / Side);
   const int top = group * (scores.height - rows);
   const int first_own = x < scores.width ? group * rows : scores.height;
-  const auto level = [&](const Sample* pixel) { return window.level(pixel); };
-  const auto normalise = [&](int y, const Moments<Sum>& box) {
-    const float energy = centred(box.squares, box.sum, box.sum, pixels, per_pixel);
+  const auto score_of = [&](int y, Sum sum, float scale) {
     const float product =
-        centred(memory.products[y][x], box.sum, products.pattern_sum, pixels, per_pixel);
-    // A flat window has a product of 0.
-    float score = fminf(fmaxf(product * pattern_scale * rsqrtf(fmaxf(energy, 0.1F)), -1), 1);
-    if (Levels<Sample>::kDigits > 1 && energy < least_energy) score = kUnresolved;
-    if (y >= first_own) scores.at(x, y) = score;
+        centred(memory.products[y][x], sum, products.pattern_sum, pixels, per_pixel);
+    return fminf(fmaxf(product * pattern_scale * scale, -1), 1);
   };
-  if (width <= Side) {
-    slide_box<Side, false, Sum>(window.pixels, width, height, top, rows, level, normalise);
+  if (norms.data != nullptr) {
+    const WindowNorm* norm = &norms.at(x, first_own);
+#pragma unroll 8
+    for (int y = first_own; y < min(first_own + rows, scores.height); ++y, norm += norms.stride) {
+      const uint2 words = __ldg(reinterpret_cast<const uint2*>(norm));
+      scores.at(x, y) = score_of(y, words.x, __uint_as_float(words.y));
+    }
   } else {
-    slide_box<Side, true, Sum>(window.pixels, width, height, top, rows, level, normalise);
+    slide_levels<Side>(window, width, height, top, rows, [&](int y, const Moments<Sum>& box) {
+      const float energy = centred(box.squares, box.sum, box.sum, pixels, per_pixel);
+      const bool resolved = Levels<Sample>::kDigits == 1 || energy >= least_energy;
+      const float score = score_of(y, box.sum, scale_of(energy));
+      if (y >= first_own) scores.at(x, y) = resolved ? score : kUnresolved;
+    });
   }
   if (window.has_gaps()) {
     slide_box<Side, true, std::uint32_t>(
@@ -109,7 +94,7 @@ __device__ Placement highest_of(float score, int x, int y) {
 }
 
 template <int Side>
-__device__ TileScan scan_tile(const Plane<const float>& scores, const Tile& tile) {
+__device__ TileScan scan_tile(const Plane<const float>& scores, const Tile& tile, float rival_gap) {
   constexpr int kRowStep = kWarpSize / Side;
   const int x = static_cast<int>(threadIdx.x) % Side;
   const int first = tile.begin_y + static_cast<int>(threadIdx.x) / Side;
@@ -125,7 +110,7 @@ __device__ TileScan scan_tile(const Plane<const float>& scores, const Tile& tile
   }
   const Placement best = highest_of(own, x, own_y);
 
-  const float least = kRivalShare * best.score;
+  const float least = least_rival(best.score, rival_gap);
   float rival = least;
   if (own > least) {
 #pragma unroll 1
@@ -144,10 +129,11 @@ __device__ TileScan scan_tile(const Plane<const float>& scores, const Tile& tile
 // A block is one warp, so that all of its sizes and addresses are uniform.
 template <class Sample, int Side>
 __global__ void __launch_bounds__(kWarpSize, Side == 16            ? 32
-                                             : sizeof(Sample) == 1 ? 24
-                                                                   : 14)
+                                             : sizeof(Sample) == 1 ? 20
+                                                                   : 12)
     score_tiles(Plane<const Sample> patterns, Plane<const Sample> image, bool are_levels,
-                Shape shape, Tiling tiling, const Search* searches, TileResults results) {
+                Plane<const WindowNorm> norms, float rival_gap, Shape shape, Tiling tiling,
+                const Search* searches, TileResults results) {
   __shared__ TileMemory<Sample, Side> memory;
   __builtin_assume(threadIdx.x < kWarpSize);
   const int item = static_cast<int>(blockIdx.x);
@@ -164,10 +150,11 @@ __global__ void __launch_bounds__(kWarpSize, Side == 16            ? 32
        tile.rows + shape.height - 1, image.stride},
       are_levels);
   const Plane<float> scores{&memory.scores[1][1], tile.columns, tile.rows, Side + 2};
-  fill_scores(pattern, window, results.peaks == nullptr, scores, memory);
+  if (norms.data != nullptr) norms.data = &norms.at(search.left + tile.x, search.top + tile.y);
+  fill_scores(pattern, window, norms, results.peaks == nullptr, scores, memory);
 
   if (results.peaks != nullptr) {
-    const TileScan scan = scan_tile<Side>(scores, tile);
+    const TileScan scan = scan_tile<Side>(scores, tile, rival_gap);
     if (threadIdx.x == 0) results.peaks[item] = tile_peak(scores, tile, scan);
     return;
   }
@@ -189,9 +176,12 @@ class Scorer final : public TileScorer {
   void score(const Batch& batch, const TileResults& results) override {
     const int items = batch.count * tiling().count();
     const auto run = [&]<class Sample>(Plane<const Sample> patterns, Plane<const Sample> image) {
-      launch(*context_, score_tiles<Sample, Side>, {items, kWarpSize}, patterns, image,
-             batch.patterns.are_levels && batch.image.are_levels, batch.shape, tiling(),
-             batch.searches, results);
+      const bool are_levels =
+          sizeof(Sample) == 1 || (batch.patterns.are_levels && batch.image.are_levels);
+      const Plane<const WindowNorm> norms =
+          are_levels ? shared_norms(batch, image) : Plane<WindowNorm>{};
+      launch(*context_, score_tiles<Sample, Side>, {items, kWarpSize}, patterns, image, are_levels,
+             norms, batch.rival_gap, batch.shape, tiling(), batch.searches, results);
     };
     if (batch.has_bytes() && fits_byte_kernel(batch.shape)) {
       run(batch.patterns.bytes, batch.image.bytes);
@@ -201,7 +191,27 @@ class Scorer final : public TileScorer {
   }
 
  private:
+  // Enqueues the norms of all the image's windows, unless the searches overlap too little.
+  template <class Sample>
+  Plane<WindowNorm> shared_norms(const Batch& batch, const Plane<const Sample>& image) {
+    constexpr std::int64_t kMostWindows = 1 << 25;
+    const Shape& shape = batch.shape;
+    const int columns = image.width - shape.width + 1;
+    const int rows = image.height - shape.height + 1;
+    const std::int64_t windows = std::int64_t{columns} * rows;
+    const std::int64_t scored = std::int64_t{batch.count} * tiling().count() * Side * Side;
+    if (scored < 3 * windows || windows > kMostWindows || shape.width * shape.height > 65536)
+      return {};
+    norms_.reserve(*context_, windows);
+    const Plane<WindowNorm> norms{norms_.data(), columns, rows, columns};
+    const dim3 blocks(ceil_div(columns, kWarpSize), ceil_div(rows, kNormRows));
+    launch(*context_, window_norms<Sample>, {blocks, kWarpSize}, image, shape.width, shape.height,
+           norms);
+    return norms;
+  }
+
   const Context* context_;
+  Buffer<WindowNorm> norms_;
 };
 
 }  // namespace

@@ -74,7 +74,7 @@ class TileScores {
         window_(context, plan.tiling.columns + shape.width + kLanes<float>,
                 plan.tiling.rows + shape.height + 2 * kRowBlock),
         scores_(context, plan.tiling.columns, plan.tiling.rows + kRowBlock, 1),
-        boxes_(context, window_.plane().width) {
+        box_lines_(BoxSums::allocate(context, window_.plane().width)) {
     if (plan.fft_width > 0) spectral_.emplace(context, plan.fft_width, plan.fft_height);
   }
 
@@ -173,12 +173,12 @@ class TileScores {
     const auto limit = hn::Set(Narrow(), static_cast<float>(resolution));
     const auto substitute = hn::Set(Narrow(), unit > 0 ? unresolved : 0);
     auto any = hn::FirstN(Narrow(), 0);
-    boxes_.start(window_for(source), shape_.width, shape_.height);
+    BoxSums boxes(box_lines_, window_for(source), shape_.width, shape_.height);
     for (int y = 0; y < scores.height; ++y) {
-      boxes_.next_row();
+      boxes.next_row();
       for (int x = 0; x < scores.width; x += BoxSums::kN) {
-        const auto sum = boxes_.sums(x);
-        const auto squares = boxes_.squares(x);
+        const auto sum = boxes.sums(x);
+        const auto squares = boxes.squares(x);
         const auto product = hn::NegMulAdd(pattern_mean, sum, BoxSums::widen(&scores.at(x, y)));
         const auto energy =
             hn::DemoteTo(Narrow(), hn::NegMulAdd(sum * per_pixel, sum, squares) * units);
@@ -200,11 +200,11 @@ class TileScores {
     for (int y = 0; y < window.height; ++y) {
       for (int x = 0; x < window.width; ++x) window.at(x, y) = marks(x, y) ? 1 : 0;
     }
-    boxes_.start(window, shape_.width, shape_.height);
+    BoxSums boxes(box_lines_, window, shape_.width, shape_.height);
     for (int y = 0; y < scores.height; ++y) {
-      boxes_.next_row();
+      boxes.next_row();
       for (int x = 0; x < scores.width; x += BoxSums::kN) {
-        const auto marked = hn::DemoteTo(Narrow(), boxes_.sums(x)) > hn::Zero(Narrow());
+        const auto marked = hn::DemoteTo(Narrow(), boxes.sums(x)) > hn::Zero(Narrow());
         hn::Store(update(hn::Load(Narrow(), &scores.at(x, y)), marked), Narrow(), &scores.at(x, y));
       }
     }
@@ -247,7 +247,7 @@ class TileScores {
   double pattern_scale_ = 0;    // One over the norm; 0 for a flat template.
   PlaneBuffer<float> window_;
   PlaneBuffer<float> scores_;
-  BoxSums boxes_;
+  PlaneBuffer<double> box_lines_;
   std::optional<SpectralProducts<float>> spectral_;
   std::optional<SpectralProducts<double>> precise_;
   bool precise_has_pattern_ = false;

@@ -6,6 +6,7 @@
 
 #include "core/buffer.h"
 #include "core/launch.cuh"
+#include "correlate/levels.cuh"
 
 namespace tiepoint::correlate {
 
@@ -109,6 +110,19 @@ __device__ __forceinline__ void slide_box(const Plane<const Sample>& window, int
     if (--rows > 0) step(true);
     visit(y, moments);
     if (rows == 0) break;
+  }
+}
+
+// The same for a window's levels.
+template <int Side, class Sample, class Visit>
+__device__ __forceinline__ void slide_levels(const Levels<Sample>& window, int width, int height,
+                                             int top, int rows, const Visit& visit) {
+  using Sum = typename Levels<Sample>::Sum;
+  const auto level = [&](const Sample* pixel) { return window.level(pixel); };
+  if (width <= Side) {
+    slide_box<Side, false, Sum>(window.pixels, width, height, top, rows, level, visit);
+  } else {
+    slide_box<Side, true, Sum>(window.pixels, width, height, top, rows, level, visit);
   }
 }
 

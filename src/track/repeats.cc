@@ -15,7 +15,8 @@ void find_repeats(const Context& context, correlate::Correlator& correlator, con
   const Buffer<correlate::Peak> peaks(context, count);
   for_each(context, count, AimProbes{field, cells.map(), side, searches.data()});
   const correlate::Shape shape{side, side, 2 * side + 1, 2 * side + 1};
-  correlator.find_peaks({shape, reference, reference, searches.data(), count}, peaks.data());
+  correlator.find_peaks({shape, reference, reference, searches.data(), count, 1 - kLeastCopy},
+                        peaks.data());
   for_each(context, field.count, MarkRepeats{field, cells.map(), peaks.data()});
   context.synchronize();
 }

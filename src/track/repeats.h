@@ -9,6 +9,9 @@
 
 namespace tiepoint::tracking {
 
+// Even in heavy noise, a copy of a pattern scores this much.
+inline constexpr float kLeastCopy = 0.6F;
+
 // Sets Course::repeats.
 void find_repeats(const Context& context, correlate::Correlator& correlator, const Field& field,
                   const std::vector<Position>& places, const correlate::Pixels& reference);
@@ -50,7 +53,8 @@ struct MarkRepeats {
           peaks[cells.row_of(centre) * cells.columns + cells.column_of(centre)];
       // A copy differs by its noise. Probes further off count only if there is no doubt.
       const float slack = (i == 4 ? 0.1F : 0.03F) + 1.5F * field.sites[probe].noise_share;
-      repeats = repeats || (peak.status == Status::ok && peak.rival > std::max(1 - slack, 0.6F));
+      repeats = repeats || (peak.status == Status::ok &&
+                            peak.rival > (1 - slack > kLeastCopy ? 1 - slack : kLeastCopy));
     }
     field.courses[index].repeats = repeats;
   }
