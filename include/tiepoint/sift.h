@@ -49,6 +49,8 @@ class Sift {
   // Keeps the latest results beyond the next call. On a GPU that takes no copy, unless several
   // earlier ones are still kept.
   [[nodiscard]] SharedFeatures share() const;
+  // Ends the plan and gives its latest results. Its memory is freed before they are copied.
+  Features finish() &&;
   // Replaces the mask of the options. An empty image lets every pixel count.
   void set_mask(const Image& mask);
 

@@ -90,15 +90,22 @@ SharedFeatures run_sift(Sift& plan, const InputArray& array, const SharedFeature
   return plan.share();
 }
 
-// A plan for images like this one, and its features. `once` says that no more will follow.
+// A plan for images like this one, and its features.
 std::pair<Sift, SharedFeatures> start_sift(const InputArray& array, const SharedFeatures* given,
-                                           SiftOptions options, bool once) {
+                                           SiftOptions options) {
   const ImageView image = view_of(array);
   options.device = device_for(options.device, gpu_of(array));
-  if (once) options.device = device_for_image(image, options);
   Sift plan(image.width, image.height, options);
   SharedFeatures features = run_sift(plan, array, given);
   return {std::move(plan), std::move(features)};
+}
+
+SharedFeatures sift_once(const InputArray& array, const SharedFeatures* given,
+                         SiftOptions options) {
+  options.device = device_for(options.device, gpu_of(array));
+  return SharedFeatures::of(given == nullptr
+                                ? sift(view_of(array), options)
+                                : sift(view_of(array), given->view.keypoints, options));
 }
 
 }  // namespace
@@ -114,7 +121,9 @@ void bind_features(nb::module_& module) {
       .def("run", run_sift, nb::arg("image"), nb::arg("given").none(), WithoutGil())
       .def("device", [](const Sift& plan) { return name(plan.device()); });
   module.def("start_sift", start_sift, nb::arg("image"), nb::arg("given").none(),
-             nb::arg("options"), nb::arg("once"), WithoutGil());
+             nb::arg("options"), WithoutGil());
+  module.def("sift", sift_once, nb::arg("image"), nb::arg("given").none(), nb::arg("options"),
+             WithoutGil());
 }
 
 }  // namespace tiepoint::python

@@ -51,7 +51,7 @@ class Features(Result):
         return super().columns() | {f"d{i}": values for i, values in enumerate(self.descriptors.T)}
 
     def save(self, path: Path, *, force: bool = False) -> None:
-        """Write .csv, .h5, .npz, Lowe's .key or COLMAP's .txt. `force` replaces an existing file."""
+        """Write .csv, .h5, .npz, Lowe's .key or COLMAP's .txt. `force` replaces a file."""
         _core.write_features(path, as_features(self), force)
 
     def to_opencv(self) -> tuple[list[Any], NDArray[np.float32]]:

@@ -60,7 +60,7 @@ class Sift:
         pixels = as_image_or_file(image)
         with self._turn:
             if self._plan is None:
-                self._plan, found = _core.start_sift(pixels, given, self._options, False)
+                self._plan, found = _core.start_sift(pixels, given, self._options)
             else:
                 found = self._plan.run(pixels, given)
         return from_native(found)
@@ -94,4 +94,4 @@ def sift(
     """
     native = sift_options(options)
     given = None if keypoints is None else as_features(keypoints)
-    return from_native(_core.start_sift(as_image_or_file(image), given, native, True)[1])
+    return from_native(_core.sift(as_image_or_file(image), given, native))

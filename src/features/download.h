@@ -16,6 +16,7 @@ class FeatureDownloader {
 
   // The first `count` features in host memory, until the next call. Waits for the context.
   FeaturesView download(const DeviceFeatures& features, int count);
+  [[nodiscard]] const FeaturesView& latest() const { return latest_; }
   // The same features for longer.
   [[nodiscard]] SharedFeatures share() const;
 

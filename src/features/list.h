@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "core/portable.h"
 
@@ -25,6 +26,38 @@ struct List {
   TIEPOINT_HD void push(const T& item) const {
     if (T* place = claim()) *place = item;
   }
+};
+
+// Collects a CPU thread's items and adds them a batch at a time, so that threads seldom wait for
+// the list's counter and each one's items stay together.
+template <class T>
+class ListBatch {
+ public:
+  explicit ListBatch(const List<T>& list) : list_(list) {}
+  ListBatch(const ListBatch&) = delete;
+  ListBatch& operator=(const ListBatch&) = delete;
+  ~ListBatch() { flush(); }
+
+  [[nodiscard]] T* claim() {
+    if (count_ == kSize) flush();
+    return &items_[count_++];
+  }
+
+  void push(const T& item) { *claim() = item; }
+
+ private:
+  static constexpr int kSize = 64;
+
+  void flush() {
+    if (count_ == 0) return;
+    const int first = std::min(atomic_add(list_.offered, count_), list_.capacity);
+    std::copy_n(items_.begin(), std::min(count_, list_.capacity - first), list_.items + first);
+    count_ = 0;
+  }
+
+  List<T> list_;
+  std::array<T, kSize> items_;
+  int count_ = 0;
 };
 
 }  // namespace tiepoint

@@ -11,7 +11,8 @@ Selection::Selection(const Context& context, int capacity, const FeatureOptions&
     : context_(&context),
       max_features_(options.max_features),
       upright_(options.upright),
-      descriptor_bytes_(options.descriptors ? descriptor_bytes : 0),
+      has_descriptors_(options.descriptors),
+      descriptor_bytes_(descriptor_bytes),
       count_(upload(context, std::vector{0})),
       offered_(context, 1, Memory::host) {
   *offered_.data() = 0;
@@ -23,13 +24,13 @@ void Selection::reserve(int capacity) {
   ranks_.reserve(*context_, capacity);
   keys_.reserve(*context_, capacity);
   key_sources_.reserve(*context_, capacity);
-  reserve_results(std::min(capacity, max_features_.value_or(capacity)));
+  limit_ = std::min(capacity, max_features_.value_or(capacity));
+  kept_.reserve(*context_, limit_);
+  reserve_descriptors(capacity);
 }
 
-void Selection::reserve_results(int count) {
-  kept_.reserve(*context_, count);
-  descriptors_.reserve(*context_, static_cast<std::size_t>(count) * descriptor_bytes_);
-  limit_ = count;
+void Selection::reserve_descriptors(std::size_t count) {
+  descriptors_.reserve(*context_, count * descriptor_bytes_);
 }
 
 List<Keypoint> Selection::list(int* counter) const {
@@ -55,7 +56,9 @@ SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints) {
   const int count = static_cast<int>(given.size());
   for (Keypoint& keypoint : given) keypoint.angle = upright_ ? 0 : keypoint.angle;
   context_->synchronize();
-  reserve_results(count);
+  kept_.reserve(*context_, count);
+  reserve_descriptors(count);
+  limit_ = count;
   *offered_.data() = count;
   context_->copy(kept_.data(), given.data(), given.size() * sizeof(Keypoint));
   context_->copy(count_.data(), &count, sizeof count);
@@ -64,7 +67,7 @@ SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints) {
 }
 
 DeviceFeatures Selection::results() const {
-  return {kept_.data(), descriptors_.data(), count_.data(), limit_};
+  return {kept_.data(), has_descriptors_ ? descriptors_.data() : nullptr, count_.data(), limit_};
 }
 
 }  // namespace tiepoint

@@ -40,6 +40,10 @@ class Selection {
   // Makes room for more found keypoints. The results are lost.
   void reserve(int capacity);
 
+  // The descriptors' memory, with room for every found keypoint. The detector may use it for
+  // anything else until it writes them.
+  [[nodiscard]] void* spare_memory() const { return descriptors_.data(); }
+
   [[nodiscard]] DeviceFeatures results() const;
   // For the host, once the context has been synchronised: how many keypoints were offered to the
   // list, and how many are in the results.
@@ -47,11 +51,12 @@ class Selection {
   [[nodiscard]] int count() const { return std::min(offered(), limit_); }
 
  private:
-  void reserve_results(int count);
+  void reserve_descriptors(std::size_t count);
 
   const Context* context_;
   std::optional<int> max_features_;
   bool upright_;
+  bool has_descriptors_;
   int descriptor_bytes_;
   int limit_ = 0;
   Buffer<Keypoint> found_;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/fail.h"
-#include "core/for_each.h"
 #include "core/replay.h"
 #include "features/intensity.h"
 #include "sift/kernels.h"
@@ -68,7 +67,7 @@ class SiftExtractor::State {
     if (needed > kMaxFeatures) {
       fail<InputError>("the image has over {} keypoints; raise the contrast", kMaxFeatures);
     }
-    reserve(needed + needed / 4);
+    reserve(needed + needed / 8);
     return true;
   }
 
@@ -77,10 +76,14 @@ class SiftExtractor::State {
     scaler_.set_mask(mask);
   }
 
+  void free_scale_space() { space_ = {}; }
+
   [[nodiscard]] const Selection& selection() const { return selection_; }
 
  private:
-  static constexpr int kExtremumCounter = 0, kCentreCounter = 1, kFoundCounter = 2, kCounters = 3;
+  // A cache line apart: threads read one while they add to the next.
+  static constexpr int kExtremumCounter = 0, kCentreCounter = 16, kFoundCounter = 32,
+                       kCounters = 48;
 
   // On the host, room that is never touched costs nothing. On a GPU, a second search costs little.
   static int first_capacity(const Context& context, int width, int height) {
@@ -88,7 +91,6 @@ class SiftExtractor::State {
   }
 
   void reserve(int capacity) {
-    extrema_.reserve(context_, capacity);
     centres_.reserve(context_, capacity);
     selection_.reserve(capacity);
     capacity_ = capacity;
@@ -96,7 +98,9 @@ class SiftExtractor::State {
   }
 
   [[nodiscard]] List<Extremum> extrema() const {
-    return {extrema_.data(), counters_.data() + kExtremumCounter, capacity_};
+    static_assert(sizeof(Extremum) <= kSiftDescriptorLength);
+    return {static_cast<Extremum*>(selection_.spare_memory()), counters_.data() + kExtremumCounter,
+            capacity_};
   }
 
   void find_and_describe() {
@@ -109,13 +113,12 @@ class SiftExtractor::State {
 
     const List<Keypoint> found = selection_.list(counters_.data() + kFoundCounter);
     const List<Keypoint> centres{centres_.data(), counters_.data() + kCentreCounter, capacity_};
-    for_each(
-        context_, capacity_,
-        RefineExtremum{space_.view(), extrema(), least_response, static_cast<float>(options_.edge),
-                       scaler_.mask(), options_.upright ? found : centres, offered_extrema_.data()},
-        256);
-    if (!options_.upright)
+    search_kernels_.refine(
+        context_, {space_.view(), extrema(), least_response, static_cast<float>(options_.edge),
+                   scaler_.mask(), options_.upright ? found : centres, offered_extrema_.data()});
+    if (!options_.upright) {
       patch_kernels_.orient(context_, {space_.view(), weights_, centres, found});
+    }
     describe(selection_.keep_strongest(found));
   }
 
@@ -144,7 +147,6 @@ class SiftExtractor::State {
   Tiling tiling_;
   Buffer<std::byte> scratch_;
   int capacity_ = 0;
-  Buffer<Extremum> extrema_;
   Buffer<Keypoint> centres_;  // Keypoints before they have orientations.
   Buffer<int> counters_;
   Buffer<int> offered_extrema_;
@@ -169,6 +171,8 @@ void SiftExtractor::describe(const ImageView& image, std::span<const Keypoint> k
 }
 
 void SiftExtractor::set_mask(const Image& mask) { state_->set_mask(mask); }
+
+void SiftExtractor::retire() { state_->free_scale_space(); }
 
 DeviceFeatures SiftExtractor::features() const { return state_->selection().results(); }
 

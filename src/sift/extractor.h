@@ -27,6 +27,8 @@ class SiftExtractor {
   void describe(const ImageView& image, std::span<const Keypoint> keypoints);
   // As Sift::set_mask. Waits for the context.
   void set_mask(const Image& mask);
+  // Frees most of the memory once the context has been synchronised. Only the results are left.
+  void retire();
 
   // Where the results go. With max_features the capacity is no larger than that.
   [[nodiscard]] DeviceFeatures features() const;

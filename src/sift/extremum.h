@@ -42,8 +42,9 @@ struct alignas(16) Extremum {
 
 // Lists a sample if it is larger in magnitude than its 26 neighbours, none of which is NaN. Of
 // equal ones the first counts. `layers` point at it and at those below and above it.
+template <class Extrema>
 TIEPOINT_HD void list_if_extremum(const std::array<const float*, 3>& layers, int stride,
-                                  const Sample& sample, const List<Extremum>& extrema) {
+                                  const Sample& sample, Extrema& extrema) {
   const auto at = [&](int i) { return layers[i / 9][(i / 3 % 3 - 1) * stride + i % 3 - 1]; };
   constexpr int kCentre = 13;
   const float peak = std::abs(at(kCentre));
@@ -105,7 +106,11 @@ struct RefineExtremum {
   List<Keypoint> keypoints;
   int* offered_for_host;
 
-  TIEPOINT_HD void operator()(int index) const {
+  TIEPOINT_HD void operator()(int index) const { refine(index, keypoints); }
+
+  // `found` is `keypoints`, or a batch for it.
+  template <class Keypoints>
+  TIEPOINT_HD void refine(int index, Keypoints& found) const {
     if (index == 0) *offered_for_host = *extrema.offered;
     if (index >= extrema.size()) return;
     const auto [sample, cube] = extrema.items[index];
@@ -127,7 +132,7 @@ struct RefineExtremum {
     const float x = (sample.x + offset[0]) * spacing, y = (sample.y + offset[1]) * spacing;
     if (!mask.allows(static_cast<int>(std::rint(x)), static_cast<int>(std::rint(y)))) return;
     const float scale = space.sigma * std::exp2((sample.layer + offset[2]) / space.layers);
-    keypoints.push({x, y, scale * spacing, 0, response});
+    found.push({x, y, scale * spacing, 0, response});
   }
 };
 

@@ -42,6 +42,7 @@ struct SearchKernels {
   // Fills every plane but the first.
   void (*fill_pyramid)(const Context& context, std::span<const Plane<float>> pyramid);
   void (*search)(const Context& context, const Search& search);
+  void (*refine)(const Context& context, const RefineExtremum& step);
 };
 
 struct PatchKernels {

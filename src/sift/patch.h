@@ -62,19 +62,20 @@ struct Patch {
   }
 };
 
-// Interpolation and differences add blur, so the level is the one nearest to 0.8 of the scale.
+// Interpolation and differences add blur, so it uses the kept level nearest to 3/4 of the scale.
 TIEPOINT_HD Patch patch_around(const Keypoint& keypoint, float angle, float pitch,
                                const ScaleSpaceView& space) {
   const float octaves_up =
       std::log2(quick::divide(keypoint.scale, space.sigma * space.first_spacing));
-  const float last = space.octave_count * space.layers - 1;
-  const auto level =
-      static_cast<int>(std::clamp(std::rint((octaves_up - 1.0F / 3) * space.layers), 0.0F, last));
-  const int octave = level / space.layers;
+  const float middle = quick::divide(space.middle_level(), space.layers);
+  // Counted from halfway between an octave's first level and the middle one of the octave before.
+  const float place = octaves_up - 0.4F + (1 - middle) / 2;
+  const auto octave = static_cast<int>(std::clamp(place, 0.0F, space.octave_count - 1.0F));
+  const Plane<float>& plane = space.octaves[octave].kept[place - octave < 0.5F ? 0 : 1];
   const float per_pixel = quick::divide(0.5F, space.spacing(octave));
   const float step = std::min(pitch * keypoint.scale * per_pixel, float{kMaxImageSide});
-  return {space.octaves[octave].kept[level % space.layers], keypoint.x * per_pixel,
-          keypoint.y * per_pixel, step * std::cos(angle), step * std::sin(angle)};
+  return {plane, keypoint.x * per_pixel, keypoint.y * per_pixel, step * std::cos(angle),
+          step * std::sin(angle)};
 }
 
 struct Gradient {

@@ -1,8 +1,10 @@
 // Orientations and descriptors on the CPU. The compiler vectorises the loops, for each target.
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "sift/kernels.h"
+#include "sift/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sift/patch_cpu.cc"
@@ -33,6 +35,29 @@ constexpr Grid kGrid = [] {
   }
   return grid;
 }();
+
+// Calls use(index, patch) for each index whose patch_of(index) is not empty. The pixels of the next
+// patch are fetched meanwhile.
+template <class PatchOf, class Use>
+HWY_INLINE void for_each_patch(int begin, int end, const PatchOf& patch_of, const Use& use) {
+  constexpr float kFarthest = 32;
+  std::optional<Patch> waiting;
+  int waiting_index = 0;
+  for (int index = begin; index < end; ++index) {
+    const std::optional<Patch> next = patch_of(index);
+    if (!next) continue;
+    const float extent = kGradientSide / 2.0F * (std::abs(next->step_x) + std::abs(next->step_y));
+    const int reach = static_cast<int>(std::min(extent, kFarthest)) + 1;
+    const auto first = [&](float at) {
+      return static_cast<int>(std::clamp<float>(at, 0, kMaxImageSide)) - reach;
+    };
+    prefetch(next->plane, first(next->x), first(next->y), 2 * reach + 2, 2 * reach + 2);
+    if (waiting) use(waiting_index, *waiting);
+    waiting = next;
+    waiting_index = index;
+  }
+  if (waiting) use(waiting_index, *waiting);
+}
 
 HWY_NOINLINE HWY_FLATTEN void sample_patch(const Patch patch, float* HWY_RESTRICT samples) {
   HWY_ALIGN int offsets[kSamples];
@@ -105,11 +130,15 @@ void orient_keypoints(const Orient& orient, int begin, int end) {
     }
   }
   const bool in_place = orient.oriented.items == nullptr;
-  for (int index = begin; index < end; ++index) {
+  const auto patch_of = [&](int index) -> std::optional<Patch> {
+    const Keypoint& keypoint = orient.keypoints.items[index];
+    if (in_place && !std::isnan(keypoint.angle)) return {};
+    return patch_around(keypoint, 0, kOrientationPitch, orient.space);
+  };
+  ListBatch<Keypoint> oriented(orient.oriented);
+  for_each_patch(begin, end, patch_of, [&](int index, const Patch& patch) HWY_ATTR {
     Keypoint& keypoint = orient.keypoints.items[index];
-    if (in_place && !std::isnan(keypoint.angle)) continue;
-    const auto histogram =
-        orientation_histogram(patch_around(keypoint, 0, kOrientationPitch, orient.space), weights);
+    const auto histogram = orientation_histogram(patch, weights);
     const float least = std::ranges::max(histogram) * (in_place ? 1 : kPeakShare);
     keypoint.angle = 0;
     for (int bin = kOrientationBins - 1; bin >= 0; --bin) {
@@ -119,9 +148,9 @@ void orient_keypoints(const Orient& orient, int begin, int end) {
                      histogram[bin], histogram[(bin + 1) % kOrientationBins], least);
       if (std::isnan(angle)) continue;
       keypoint.angle = angle;
-      if (!in_place) orient.oriented.push(keypoint);
+      if (!in_place) oriented.push(keypoint);
     }
-  }
+  });
 }
 
 using Histogram = std::array<float, kSiftDescriptorLength>;
@@ -162,14 +191,16 @@ HWY_FLATTEN void describe_patch(const Patch& patch, const PatchWeights& weights,
 }
 
 void describe_keypoints(const Describe& describe, int begin, int end) {
-  for (int index = begin; index < end; ++index) {
-    const std::ptrdiff_t row = describe.keypoints.row_of(index);
-    if (row < 0) continue;
+  const auto patch_of = [&](int index) -> std::optional<Patch> {
+    if (describe.keypoints.row_of(index) < 0) return {};
     const Keypoint& keypoint = describe.keypoints.found.items[index];
-    describe_patch(patch_around(keypoint, keypoint.angle, kDescriptorPitch, describe.space),
-                   describe.weights, describe.root,
+    return patch_around(keypoint, keypoint.angle, kDescriptorPitch, describe.space);
+  };
+  for_each_patch(begin, end, patch_of, [&](int index, const Patch& patch) HWY_ATTR {
+    const std::ptrdiff_t row = describe.keypoints.row_of(index);
+    describe_patch(patch, describe.weights, describe.root,
                    describe.descriptors + row * kSiftDescriptorLength);
-  }
+  });
 }
 
 }  // namespace tiepoint::sift_detail::HWY_NAMESPACE

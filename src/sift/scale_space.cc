@@ -65,7 +65,7 @@ ScaleSpace::ScaleSpace(const Context& context, int width, int height, const Sift
       pyramid_.push_back(add_plane(context, (octave.width + 1) / 2, (octave.height + 1) / 2));
     }
     octave.coarse.plane = pyramid_.back();
-    for (Plane<float>& kept : std::span(octave.kept).first(options.layers)) {
+    for (Plane<float>& kept : octave.kept) {
       kept = add_plane(context, pyramid_.back().width, pyramid_.back().height);
     }
     design_filters(octave, number++, options);

@@ -10,8 +10,8 @@
 // comes from the pyramid's plane of half its resolution: that filter interpolates as it blurs, with
 // half the taps on half the rows.
 //
-// What is kept, to describe keypoints from, is every second row and column of the first `layers`
-// levels of each octave.
+// What is kept, to describe keypoints from, is every second row and column of two levels of each
+// octave: the first, and the one nearest to its middle.
 #pragma once
 
 #include <array>
@@ -51,7 +51,7 @@ struct Octave {
   int first_coarse;
   Source fine;
   Source coarse;
-  Plane<float> kept[kMaxLayers];
+  Plane<float> kept[2];
   Filter filters[kMaxLayers + 3];
 };
 
@@ -63,6 +63,8 @@ struct ScaleSpaceView {
   float sigma;
   float first_spacing;  // Between the samples of the first octave, in the image's pixels.
 
+  // The second of the levels that are kept.
+  [[nodiscard]] TIEPOINT_HD int middle_level() const { return layers / 2; }
   [[nodiscard]] TIEPOINT_HD float spacing(int octave) const {
     return first_spacing * static_cast<float>(1 << octave);
   }
@@ -103,6 +105,7 @@ TIEPOINT_HD float binomial(const At& at) {
 // Owns the planes and the filters.
 class ScaleSpace {
  public:
+  ScaleSpace() = default;
   ScaleSpace(const Context& context, int width, int height, const SiftOptions& options);
 
   [[nodiscard]] const ScaleSpaceView& view() const { return view_; }

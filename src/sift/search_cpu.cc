@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sift/kernels.h"
+#include "sift/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sift/search_cpu.cc"
@@ -70,10 +71,14 @@ class TileSearch {
         octave_(search.space.octaves[tile_.octave]),
         columns_(std::min(kWidth, round_up(octave_.width - tile_.left, kTogether * lanes()))),
         rows_(std::min(kHeight, round_up(octave_.height - tile_.top, 2))),
-        memory_(memory) {}
+        memory_(memory),
+        extrema_(search.extrema) {}
 
   void run() {
     for (int level = 0; level < search_.space.layers + 3; ++level) {
+      const bool is_kept = level == 0 || level == search_.space.middle_level();
+      const Plane<float>& kept = octave_.kept[level == 0 ? 0 : 1];
+      if (is_kept) prefetch(kept, tile_.left / 2, tile_.top / 2, kWidth / 2, kHeight / 2);
       if (level < octave_.first_coarse) {
         if (level == 0) load_source(octave_.fine, 1);
         blur<1>(level, octave_.fine.reach);
@@ -81,7 +86,7 @@ class TileSearch {
         if (level == octave_.first_coarse) load_source(octave_.coarse, 2);
         blur<2>(level, octave_.coarse.reach);
       }
-      if (level < search_.space.layers) keep(octave_.kept[level]);
+      if (is_kept) keep(kept);
       if (level >= 3) list_extrema(level - 2);
     }
   }
@@ -102,6 +107,8 @@ class TileSearch {
       std::memcpy(to + begin, from + (left + begin), (end - begin) * sizeof(float));
       for (int x = end; x < width; ++x) to[x] = from[mirror(left + x, plane.width)];
     }
+    // For the next tile.
+    prefetch(plane, left + width, top, kWidth / zoom, rows_ / zoom + 2 * source.reach);
   }
 
   // Computes a level, and its difference from the one before.
@@ -151,7 +158,7 @@ class TileSearch {
   }
 
   // Only samples that pass the threshold and their six nearest neighbours get the whole test.
-  HWY_NOINLINE void list_extrema(int layer) const {
+  HWY_NOINLINE void list_extrema(int layer) {
     const Floats d;
     const float *below = difference(layer - 1), *own = difference(layer);
     const float* above = difference(layer + 1);
@@ -172,7 +179,7 @@ class TileSearch {
           const int i = std::countr_zero(rest), x = left + i;
           if (x < part.left || x >= part.right) continue;
           list_if_extremum({below + at + i, own + at + i, above + at + i}, kWidth,
-                           {tile_.left + x, tile_.top + y, layer, tile_.octave}, search_.extrema);
+                           {tile_.left + x, tile_.top + y, layer, tile_.octave}, extrema_);
         }
       }
     }
@@ -184,6 +191,7 @@ class TileSearch {
   int columns_;  // The part of the tile that is computed.
   int rows_;
   TileMemory& memory_;
+  ListBatch<Extremum> extrema_;
 };
 
 void search_tile(const Search& search, int index, int worker) {
@@ -238,10 +246,19 @@ void search_tiles(const Context& context, const Search& search) {
   });
 }
 
+void refine_extrema(const Context& context, const RefineExtremum& step) {
+  context.parallel_for(std::max(step.extrema.size(), 1), 256,
+                       [&](int begin, int end, int /*worker*/) {
+                         ListBatch<Keypoint> found(step.keypoints);
+                         for (int i = begin; i < end; ++i) step.refine(i, found);
+                       });
+}
+
 }  // namespace
 
-const SearchKernels kSearchCpu = {HWY_NAMESPACE::kWidth, HWY_NAMESPACE::kHeight,
-                                  sizeof(HWY_NAMESPACE::TileMemory), fill_pyramid, search_tiles};
+const SearchKernels kSearchCpu = {
+    HWY_NAMESPACE::kWidth, HWY_NAMESPACE::kHeight, sizeof(HWY_NAMESPACE::TileMemory),
+    fill_pyramid,          search_tiles,           refine_extrema};
 
 }  // namespace tiepoint::sift_detail
 #endif

@@ -4,8 +4,7 @@
 #include "core/launch.cuh"
 #include "sift/kernels.h"
 
-namespace tiepoint {
-namespace sift_detail {
+namespace tiepoint::sift_detail {
 namespace {
 
 constexpr int kWidth = 64;
@@ -212,7 +211,8 @@ __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constan
   for (int level = 0; level < layers + 3; ++level) {
     Strip values, difference;
     work.compute_level(level, values);
-    if (level < layers) work.keep(octave.kept[level], values);
+    if (level == 0 || level == search.space.middle_level())
+      work.keep(octave.kept[level > 0], values);
 
     float* stored = work.difference(level + 2);
 #pragma unroll
@@ -241,12 +241,13 @@ void search_all(const Context& context, const Search& search) {
   launch(context, search_tiles, {tiling.count, kThreads, values * sizeof(float)}, search);
 }
 
+void refine_extrema(const Context& context, const RefineExtremum& step) {
+  for_each_on_gpu(context, step.extrema.capacity, step);
+}
+
 }  // namespace
 
-const SearchKernels kSearchCuda = {kWidth, kHeight, 0, fill_pyramid_cuda, search_all};
+const SearchKernels kSearchCuda = {kWidth,     kHeight,       0, fill_pyramid_cuda,
+                                   search_all, refine_extrema};
 
-}  // namespace sift_detail
-
-TIEPOINT_GPU_STEP(sift_detail::RefineExtremum);
-
-}  // namespace tiepoint
+}  // namespace tiepoint::sift_detail

@@ -71,17 +71,27 @@ FeaturesView Sift::describe(const ImageView& image, std::span<const Keypoint> ke
 
 SharedFeatures Sift::share() const { return state_->downloader.share(); }
 
+Features Sift::finish() && {
+  const std::unique_ptr<State> state = std::move(state_);
+  state->extractor.retire();
+  return Features::copy_of(state->downloader.latest());
+}
+
 void Sift::set_mask(const Image& mask) { state_->extractor.set_mask(mask); }
 
 Device Sift::device() const { return state_->context->device(); }
 
 Features sift(const ImageView& image, const SiftOptions& options) {
-  return Features::copy_of(plan_for_image(image, options).detect(image));
+  Sift plan = plan_for_image(image, options);
+  plan.detect(image);
+  return std::move(plan).finish();
 }
 
 Features sift(const ImageView& image, std::span<const Keypoint> keypoints,
               const SiftOptions& options) {
-  return Features::copy_of(plan_for_image(image, options).describe(image, keypoints));
+  Sift plan = plan_for_image(image, options);
+  plan.describe(image, keypoints);
+  return std::move(plan).finish();
 }
 
 }  // namespace tiepoint

@@ -54,6 +54,7 @@ TEST_P(SiftSize, AnImageOf108MegapixelsTakesUnder4Gb) {
     extractor.detect(loader.load(image));
     metered.synchronize();
   } while (extractor.grow_if_overflowed());
+  extractor.retire();
   const std::size_t count = extractor.count();
   const Features features{download(metered, extractor.features().keypoints, count), 128,
                           download(metered, extractor.features().descriptors, count * 128)};
