@@ -15,14 +15,18 @@ Argument& Job::declare_frames(Arguments& arguments) {
                    [this](std::string_view text) { reading_.frames = parse_frame_range(text); });
   arguments.flag("--keep-order", reading_.keep_order,
                  "Take numbered files in the order given, not in number order");
+  arguments.option("--size", "WxH", reading_.size, "The frames' size in a raw video",
+                   parse_frame_size);
+  arguments.option("--pixel-format", "NAME", reading_.pixel_format,
+                   "Their layout by FFmpeg's name, such as gray, nv12 or yuv420p10le");
   declare_reading(arguments);
-  return arguments.add(
-      {.names = "FRAMES",
-       .help = "Image files, a folder, a quoted pattern, a TIFF stack or FILE.h5[:/dataset]",
-       .kind = Argument::Kind::repeated,
-       .required = true,
-       .set = [this](std::string_view name) { frame_names_.emplace_back(name); },
-       .get = [] { return Setting{}; }});
+  return arguments.add({.names = "FRAMES",
+                        .help = "Image files, a folder, a quoted pattern, a TIFF stack, "
+                                "FILE.h5[:/dataset], a video, or - for one on standard input",
+                        .kind = Argument::Kind::repeated,
+                        .required = true,
+                        .set = [this](std::string_view name) { frame_names_.emplace_back(name); },
+                        .get = [] { return Setting{}; }});
 }
 
 void Job::declare_reading(Arguments& arguments) {

@@ -24,8 +24,8 @@ namespace tiepoint::cli {
 // outputs, so that it fails before the work and not after it.
 class Job {
  public:
-  // FRAMES, --frames and --keep-order, and those of declare_reading. Returns FRAMES, which is
-  // required.
+  // FRAMES, --frames, --keep-order, --size and --pixel-format, and those of declare_reading.
+  // Returns FRAMES, which is required.
   Argument& declare_frames(Arguments& arguments);
   // --invalid, --channel and --slice.
   void declare_reading(Arguments& arguments);

@@ -28,6 +28,14 @@ struct PixelSize {
   std::string unit;  // Such as "mm" or "um".
 };
 
+struct VideoInfo {
+  // How many of a sample's bits are used.
+  int bit_depth = 8;
+  // So many frames in so many seconds. Nominal where the rate varies, and 25 where none is given.
+  int rate_frames = 25;
+  int rate_seconds = 1;
+};
+
 // What is known about a series before its frames are read.
 struct SeriesInfo {
   // The files that are read, which no output may replace.
@@ -36,6 +44,8 @@ struct SeriesInfo {
   std::vector<std::string> notes;
   // As the first file records it.
   std::optional<PixelSize> pixel_size;
+  // Only for a video.
+  std::optional<VideoInfo> video;
 };
 
 // Files, a video or a caller's arrays. The jobs that take one pull frames in order, from one thread

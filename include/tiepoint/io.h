@@ -33,6 +33,15 @@ struct FrameRange {
 // Reads "A:B" or "A:B:STEP", in which any number may be left out.
 FrameRange parse_frame_range(std::string_view text);
 
+struct FrameSize {
+  int width = 0;
+  int height = 0;
+};
+
+// Reads "1920x1080".
+FrameSize parse_frame_size(std::string_view text);
+std::string name(const FrameSize& size);
+
 struct ReadOptions {
   // Takes listed names in the order given, even if they differ only in a number.
   bool keep_order = false;
@@ -45,6 +54,9 @@ struct ReadOptions {
   std::optional<int> slice;
   // The stack in an HDF5 file; looked for if empty. A name such as "scan.h5:/entry/data" sets it.
   std::string dataset;
+  // For raw video, which has no header: the frames' size, and their layout by FFmpeg's name.
+  std::optional<FrameSize> size;
+  std::string pixel_format = "yuv420p";
   // The most frames to decode at once; 0 for as many as there are cores.
   int threads = 0;
 };
@@ -59,6 +71,9 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options =
 // order (img2 before img10), and so do three or more names that differ only in a number. Throws
 // FileError for a name that leads to no file; a file that cannot be decoded gives a Frame with an
 // error. Frames are decoded ahead, a few at a time.
+//
+// A single name may also be a video, or "-" for one on standard input; its frames are the luma as
+// it is stored. Y4M and raw video are read directly, and anything else through the ffmpeg program.
 std::unique_ptr<FrameSource> open_frames(std::vector<std::filesystem::path> names,
                                          ReadOptions options = {});
 

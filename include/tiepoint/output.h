@@ -58,10 +58,13 @@ struct StackInfo {
   std::optional<int> frames;
   // TIFF records it, if the unit is a length from nm to m or an inch.
   std::optional<PixelSize> pixel_size;
+  // Y4M records it.
+  std::optional<VideoInfo> video;
 };
 
 // Writes images one after another, on a thread of its own. The name's extension gives the format:
 // .tif or .tiff for any sample type and number of pages, or .png for one uint8 or uint16 image.
+// There are also .y4m for a grey video of those two types, and .flo for one field of flow.
 // A name with a field such as "frame_%04d.png" gives a file for each image.
 class ImageWriter {
  public:

@@ -89,6 +89,15 @@ void bind_read_options(nb::module_& module) {
             options.invalid = {};
             for (const double value : values) options.invalid.add(value);
           })
+      .def_prop_rw(
+          "size",
+          [](const ReadOptions& options) {
+            return options.size ? std::optional(name(*options.size)) : std::nullopt;
+          },
+          [](ReadOptions& options, std::string_view text) {
+            options.size = parse_frame_size(text);
+          })
+      .def_rw("pixel_format", &ReadOptions::pixel_format)
       .def_rw("channel", &ReadOptions::channel)
       .def_rw("slice", &ReadOptions::slice)
       .def_rw("threads", &ReadOptions::threads);

@@ -9,6 +9,7 @@ from ._errors import DeviceError, Error, FileError, InputError, OptionError
 from ._features import Features, read_features
 from ._frames import Frames, open
 from ._machine import Gpu, Machine, machine
+from ._motion import Motion, MotionField, MotionSearch, SadTable, motion, sad
 from ._sift import Sift, sift
 from ._synth import Specimen, synth
 from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
@@ -24,15 +25,21 @@ __all__ = [
     "Gpu",
     "InputError",
     "Machine",
+    "Motion",
+    "MotionField",
+    "MotionSearch",
     "OptionError",
+    "SadTable",
     "Sift",
     "Specimen",
     "Tracker",
     "Tracks",
     "machine",
+    "motion",
     "normxcorr2",
     "open",
     "read_features",
+    "sad",
     "sift",
     "synth",
     "track",

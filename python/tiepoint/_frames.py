@@ -23,6 +23,8 @@ class ReadOptions(TypedDict, total=False):
     invalid: float | Sequence[float]
     channel: int | None
     slice: int | None
+    size: str | tuple[int, int] | None
+    pixel_format: str
     threads: int
 
 
@@ -35,7 +37,9 @@ class Frames:
         self._index = self._start()
 
     def _start(self) -> _core.Series:
-        options = configure(_core.ReadOptions(), self._options, frames=_as_range, invalid=np.ravel)
+        options = configure(
+            _core.ReadOptions(), self._options, frames=_as_range, invalid=np.ravel, size=_as_size
+        )
         return _core.Series.of_files(self._names, options)
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
@@ -72,7 +76,7 @@ class Frames:
 
 @shows_options(ReadOptions, _core.ReadOptions())
 def open(names: PathLike | Iterable[PathLike], **options: Unpack[ReadOptions]) -> Frames:
-    """Open a file, a folder, a pattern such as "run/*.tif", or a list of them, as frames.
+    """Open a file or video, a folder, a pattern such as "run/*.tif", or a list of them, as frames.
 
     The result can be passed to any job, iterated, indexed and pickled. Frames are arrays of shape
     (height, width) or (height, width, channels) with the samples as stored; they are masked arrays
@@ -85,6 +89,8 @@ def open(names: PathLike | Iterable[PathLike], **options: Unpack[ReadOptions]) -
         keep_order: Take listed names in the order given.
         invalid: Sample values that mark a pixel as not measured.
         channel, slice: Which channel and depth slice of an ImageJ or OME stack, from 0.
+        size: For raw video, the frames' size as (width, height) or "1920x1080".
+        pixel_format: For raw video, its layout by FFmpeg's name, such as "gray" or "yuv420p10le".
         threads: The most frames to decode at once; 0 for one for each core.
     """
     return Frames([names] if isinstance(names, str | os.PathLike) else names, options)
@@ -126,6 +132,10 @@ def _as_range(frames: str | slice) -> str:
     if not isinstance(frames, slice):
         return frames
     return ":".join("" if n is None else str(n) for n in (frames.start, frames.stop, frames.step))
+
+
+def _as_size(size: str | tuple[int, int]) -> str:
+    return size if isinstance(size, str) else "x".join(map(str, size))
 
 
 def _pixels(frame: _core.Frame) -> NDArray[Any]:

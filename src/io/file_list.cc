@@ -81,13 +81,6 @@ void note_gaps(SeriesInfo& series) {
                                      series.files[first + 1].filename().string()));
 }
 
-bool has_image_name(const fs::path& file) {
-  constexpr std::array<std::string_view, 11> kExtensions = {
-      ".tif", ".tiff", ".btf", ".tf8", ".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pnm"};
-  return !file.filename().native().starts_with('.') &&
-         std::ranges::count(kExtensions, extension_of(file)) > 0;
-}
-
 // Leaves the images of the commonest extension, so that a plot saved among the frames is no frame.
 void drop_stray_files(Paths& files, std::vector<std::string>& notes) {
   std::erase_if(files, [](const fs::path& file) { return !has_image_name(file); });
@@ -142,6 +135,13 @@ Paths expand(const fs::path& name, std::vector<std::string>& notes) {
 }
 
 }  // namespace
+
+bool has_image_name(const fs::path& file) {
+  constexpr std::array<std::string_view, 11> kExtensions = {
+      ".tif", ".tiff", ".btf", ".tf8", ".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pnm"};
+  return !file.filename().native().starts_with('.') &&
+         std::ranges::count(kExtensions, extension_of(file)) > 0;
+}
 
 bool in_number_order(std::string_view first, std::string_view second) {
   const bool otherwise = first < second;

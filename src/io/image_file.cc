@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "tiepoint/parboil.h"
 
 namespace tiepoint {
 namespace {
@@ -49,6 +50,7 @@ class SingleImage final : public ImageFile {
 Format format_of(const std::filesystem::path& path) {
   const std::string start = InputFile(path).read_up_to(4);
   if (start.empty()) fail_file(path, "the file is empty");
+  if (is_parboil(path)) return Format::parboil;
   for (const auto& [signature, format] : kSignatures) {
     if (start.starts_with(signature)) return format;
   }
@@ -60,9 +62,7 @@ std::unique_ptr<ImageFile> open_image_file(const std::filesystem::path& path,
   const Format format = format_of(path);
   if (format == Format::tiff) return open_tiff(path, options);
   if (format == Format::other) {
-    fail_file(
-        path,
-        "it is not TIFF, PNG, JPEG, BMP, PNM or HDF5; pass other formats as arrays from Python");
+    fail_file(path, "it is not TIFF, PNG, JPEG, BMP, PNM or HDF5, and a video must be named alone");
   }
   if (options.channel.value_or(0) != 0 || options.slice.value_or(0) != 0) {
     fail<InputError>("{}: it has no channel or slice to choose", path.string());
@@ -70,6 +70,9 @@ std::unique_ptr<ImageFile> open_image_file(const std::filesystem::path& path,
   switch (format) {
     case Format::hdf5:
       return open_hdf5(path, options.dataset);
+    case Format::parboil:
+      return std::make_unique<SingleImage>(
+          path, [](InputFile& file) { return read_parboil(file.path()); });
     case Format::png:
       return std::make_unique<SingleImage>(path, read_png);
     case Format::jpeg:

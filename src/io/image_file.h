@@ -12,10 +12,13 @@
 
 namespace tiepoint {
 
-enum class Format : std::uint8_t { tiff, png, jpeg, bmp, pnm, hdf5, other };
+enum class Format : std::uint8_t { tiff, png, jpeg, bmp, pnm, hdf5, parboil, other };
 
 // From the file's first bytes, whatever its name. Throws FileError if it cannot be opened.
 Format format_of(const std::filesystem::path& path);
+
+// Whether the name ends in .bin, and the length is what the first four bytes say as a size.
+bool is_parboil(const std::filesystem::path& path);
 
 // Keeps no file open, so a series may hold any number, and several threads may read at once.
 class ImageFile {

@@ -20,6 +20,8 @@ class ImageSink {
 };
 
 std::unique_ptr<ImageSink> tiff_sink(OutputFile& file, const StackInfo& info);
+std::unique_ptr<ImageSink> y4m_sink(OutputFile& file, const StackInfo& info);
+std::unique_ptr<ImageSink> flo_sink(OutputFile& file, const StackInfo& info);
 std::unique_ptr<ImageSink> png_sink(OutputFile& file, const StackInfo& info);
 
 }  // namespace tiepoint

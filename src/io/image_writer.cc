@@ -17,7 +17,10 @@ auto sink_for(const fs::path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".tif" || extension == ".tiff") return tiff_sink;
   if (extension == ".png") return png_sink;
-  fail<OptionError>("{}: the name of an image must end in .tif, .tiff or .png", path.string());
+  if (extension == ".y4m") return y4m_sink;
+  if (extension == ".flo") return flo_sink;
+  fail<OptionError>("{}: the name of an image must end in .tif, .tiff, .png, .y4m or .flo",
+                    path.string());
 }
 
 // The name with `number` in place of its field "%d" or "%0Nd". The same name if it has none.
@@ -48,7 +51,7 @@ struct ImageWriter::State {
   void open(int number) {
     const auto make_sink = sink_for(path);
     file = std::make_unique<OutputFile>(numbered(path, number), options);
-    sink = make_sink(*file, file_per_image ? StackInfo{1, info.pixel_size} : info);
+    sink = make_sink(*file, file_per_image ? StackInfo{1, info.pixel_size, info.video} : info);
   }
 
   void commit() {

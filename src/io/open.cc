@@ -4,8 +4,11 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "io/byte_stream.h"
 #include "io/file_list.h"
 #include "io/file_series.h"
+#include "io/video.h"
+#include "io/video_layout.h"
 #include "tiepoint/io.h"
 
 namespace tiepoint {
@@ -52,6 +55,7 @@ FrameRange parse_frame_range(std::string_view text) {
 
 void check(const ReadOptions& options) {
   check(options.frames);
+  parse_pixel_format(options.pixel_format);
   for (const auto& [name, value] : {std::pair("channel", options.channel.value_or(0)),
                                     std::pair("slice", options.slice.value_or(0))}) {
     if (value < 0) fail<OptionError>("{} is {}; it must be 0 or more", name, value);
@@ -62,8 +66,15 @@ std::unique_ptr<FrameSource> open_frames(std::vector<std::filesystem::path> name
                                          ReadOptions options) {
   check(options);
   for (std::filesystem::path& name : names) take_dataset(name, options);
+  if (names.size() == 1 && is_standard_input(names.front()))
+    return open_video(names.front(), options);
   SeriesInfo series = list_files(names, options.keep_order);
-  // A kind of source that can only be read in order is picked here, by format_of(its file).
+  if (series.files.size() == 1 && is_video(series.files.front(), options)) {
+    return open_video(series.files.front(), options);
+  }
+  if (options.size) {
+    fail<OptionError>("size is for one file of raw video, which {} is not", names.front().string());
+  }
   return open_file_series(std::move(series), options);
 }
 

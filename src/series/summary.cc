@@ -42,7 +42,11 @@ SeriesSummary summarize(FrameSource& frames) {
                         .type = image.type,
                         .channels = image.channels};
   visit(image.type, [&]<class T>(T) { measure<T>(image, summary); });
-  while (!frames.size() && frames.next()) ++summary.frames;
+  if (frames.size()) return summary;
+  while (const std::optional<Frame> frame = frames.next()) {
+    if (!frame->error.empty()) throw FileError(frame->error);
+    ++summary.frames;
+  }
   return summary;
 }
 

@@ -1,0 +1,139 @@
+#include "motion/report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/for_each.h"
+
+namespace tiepoint::block_motion {
+namespace {
+
+CutEvidence* evidence_in(const Buffer<std::byte>& buffer) {
+  return reinterpret_cast<CutEvidence*>(buffer.data());
+}
+
+// At a cut the matches leave half of the picture's detail unexplained. So they do in heavy noise
+// and in a fade, but there the steps in brightness between macroblocks stay where they were.
+bool is_cut(std::span<const CutEvidence> macroblocks, const Grid& grid) {
+  double spread = 0;
+  double unexplained = 0;
+  for (const CutEvidence& macroblock : macroblocks) {
+    spread += macroblock.spread;
+    unexplained += macroblock.unexplained;
+  }
+  if (2 * unexplained < spread) return false;
+
+  double steps = 0;
+  double shared_steps = 0;
+  for (int row = 0; row < grid.rows; ++row) {
+    const CutEvidence* left = &macroblocks[static_cast<std::size_t>(row) * grid.columns];
+    for (int column = 1; column < grid.width / kMacroblock; ++column, ++left) {
+      const float here = left[1].sum - left->sum;
+      const float there = left[1].target_sum - left->target_sum;
+      steps += std::max(std::abs(here), std::abs(there));
+      shared_steps += std::copysign(std::min(std::abs(here), std::abs(there)), here * there);
+    }
+  }
+  return 3 * shared_steps < steps;
+}
+
+}  // namespace
+
+BlockList::BlockList(const PictureFormat& format, const std::vector<int>& reported_shapes)
+    : shapes(reported_shapes) {
+  for (const int shape : shapes) {
+    offsets.at(shape) = static_cast<int>(left.size());
+    const Grid grid(format.width, format.height, shape_of(shape));
+    for (int index = 0; index < grid.size(); ++index) {
+      const Block block = grid.block(index % grid.columns, index / grid.columns);
+      left.push_back(block.left);
+      top.push_back(block.top);
+      width.push_back(block.width);
+      height.push_back(block.height);
+    }
+  }
+}
+
+Report::Report(const Context& context, const PictureFormat& format, const BlockList& blocks)
+    : context_(&context),
+      blocks_(&blocks),
+      macroblocks_(format.width, format.height, shape_of(kShape16)),
+      on_device_(context, macroblocks_.size() * sizeof(CutEvidence) +
+                              blocks.left.size() * (3 * sizeof(float) + sizeof(Status))),
+      on_host_(context.is_cuda() ? Buffer<std::byte>(context, on_device_.size(), Memory::host)
+                                 : on_device_) {}
+
+Results Report::results_in(const Buffer<std::byte>& buffer) const {
+  const std::size_t count = blocks_->left.size();
+  auto* floats = reinterpret_cast<float*>(evidence_in(buffer) + macroblocks_.size());
+  return {floats, floats + count, floats + 2 * count,
+          reinterpret_cast<Status*>(floats + 3 * count)};
+}
+
+void Report::judge(const Picture& picture, const Picture& target, const Estimate& estimate) const {
+  const Fields& fields = estimate.fields;
+  // The transform doubles the cost of noise.
+  const float sad_per_cost = estimate.cost == MotionCost::satd ? 0.5F : 1.0F;
+  Judgement job{.offsets = blocks_->offsets,
+                .texture = picture.texture(),
+                .deep = picture.at(0).deep,
+                .limit = estimate.limit,
+                .sad_per_cost = sad_per_cost,
+                .step = picture.levels().step,
+                .out = results_in(on_device_)};
+  for (const int shape : blocks_->shapes) job.fields.at(shape) = fields.at(shape);
+  kernels_for(*context_).judge(*context_, job);
+
+  for (const int shape : blocks_->shapes) {
+    const Field& field = job.fields.at(shape);
+    Status* status = results_of(job, shape).status;
+    if (!estimate.rivals.empty()) {
+      for_each(*context_, field.grid.size(),
+               MarkRepeats{fields[kShape16], estimate.rivals, field.grid, status});
+    }
+    if (picture.grey().data != nullptr || target.grey().data != nullptr) {
+      for_each(*context_, field.grid.size(),
+               MarkInvalid{picture.grey(), target.grey(), field, status});
+    }
+  }
+  visit_depth(job.deep, [&]<class Sample>(Sample) {
+    for_each(*context_, macroblocks_.size(),
+             GatherCutEvidence<Sample>{fields[kShape16], picture.texture(), target.texture(),
+                                       sad_per_cost, evidence_in(on_device_)});
+  });
+  if (context_->is_cuda()) context_->copy(on_host_.data(), on_device_.data(), on_host_.size());
+}
+
+MotionField Report::collect(int frame, int target) const {
+  const bool cut =
+      is_cut({evidence_in(on_host_), static_cast<std::size_t>(macroblocks_.size())}, macroblocks_);
+  if (cut) std::fill_n(results_in(on_host_).status, blocks_->left.size(), Status::cut);
+  return field_of(frame, target, cut);
+}
+
+MotionField Report::unreadable(int frame, int target) const {
+  const Results results = results_in(on_host_);
+  const std::size_t count = blocks_->left.size();
+  for (float* column : {results.u, results.v, results.cost}) std::fill_n(column, count, kNan);
+  std::fill_n(results.status, count, Status::unreadable);
+  return field_of(frame, target, false);
+}
+
+MotionField Report::field_of(int frame, int target, bool cut) const {
+  const Results results = results_in(on_host_);
+  const std::size_t count = blocks_->left.size();
+  return {.frame = frame,
+          .target = target,
+          .cut = cut,
+          .left = blocks_->left,
+          .top = blocks_->top,
+          .width = blocks_->width,
+          .height = blocks_->height,
+          .u = {results.u, count},
+          .v = {results.v, count},
+          .cost = {results.cost, count},
+          .status = {results.status, count}};
+}
+
+}  // namespace tiepoint::block_motion

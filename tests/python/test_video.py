@@ -1,0 +1,117 @@
+"""Video as frames, against what FFmpeg itself writes and reads."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import tiepoint
+
+SIZE = (45, 31)
+
+
+def ffmpeg(*words):
+    return subprocess.run(
+        ["ffmpeg", "-v", "error", *map(str, words)], capture_output=True, check=True
+    ).stdout
+
+
+def film(path, options, size=SIZE, frames=4):
+    source = f"testsrc=size={size[0]}x{size[1]}"
+    ffmpeg("-f", "lavfi", "-i", source, "-frames:v", frames, *options.split(), f"file:{path}")
+    return path
+
+
+def read(*arguments, **options):
+    return np.stack([*tiepoint.open(*arguments, **options)])
+
+
+@pytest.mark.parametrize(
+    "layout", ["gray", "yuv420p", "yuv411p", "yuv422p10le", "gray12le", "yuv444p16le"]
+)
+def test_every_container_gives_the_stored_luma(tmp_path, layout):
+    raw = film(tmp_path / "a.yuv", f"-pix_fmt {layout}")
+    samples = np.fromfile(raw, "<u2" if layout.endswith("le") else "u1").reshape(4, -1)
+    luma = samples[:, : SIZE[0] * SIZE[1]].reshape(4, SIZE[1], SIZE[0])
+    assert_array_equal(read(raw, size=SIZE, pixel_format=layout), luma, strict=True)
+    # A name that ffmpeg would take for a protocol.
+    assert_array_equal(
+        read(film(tmp_path / "-a:b.mkv", f"-pix_fmt {layout} -c:v ffv1")), luma, strict=True
+    )
+    if layout != "yuv422p10le":  # FFmpeg 5 writes deep chroma of an odd width a byte short.
+        assert_array_equal(
+            read(film(tmp_path / "a.y4m", f"-pix_fmt {layout} -strict -1")), luma, strict=True
+        )
+
+
+@pytest.mark.parametrize("layout", ["nv12", "yuyv422", "uyvy422", "yuv410p"])
+def test_raw_layouts_agree_with_ffmpeg(tmp_path, layout):
+    raw = film(tmp_path / "a.yuv", f"-pix_fmt {layout}")
+    wrapped = film(tmp_path / "a.nut", f"-pix_fmt {layout} -c:v rawvideo")
+    assert_array_equal(read(raw, size="45x31", pixel_format=layout), read(wrapped))
+
+
+def test_rgb_video_becomes_luma(tmp_path):
+    rgb = read(
+        film(tmp_path / "a.raw", "-pix_fmt rgb24 -f rawvideo"), size=SIZE, pixel_format="rgb24"
+    )
+    assert_allclose(read(film(tmp_path / "a.mov", "-c:v png")), rgb @ [0.299, 0.587, 0.114], atol=1)
+
+
+def test_a_variable_rate_keeps_the_frame_count(tmp_path):
+    times = "-vf settb=1/1000,setpts=if(lt(N\\,6)\\,N\\,300*N) -fps_mode passthrough -enc_time_base 1/1000"
+    assert len(read(film(tmp_path / "a.mkv", f"{times} -c:v ffv1", frames=12))) == 12
+
+
+@pytest.mark.parametrize("name", ["a.y4m", "a.mkv"])
+def test_frames_can_be_selected_and_indexed(tmp_path, name):
+    video = film(tmp_path / name, "-pix_fmt yuv420p", size=(48, 32), frames=9)
+    every = read(video)
+    assert_array_equal(read(video, frames="1:8:3"), every[1:8:3])
+    assert_array_equal(tiepoint.open(video, frames="2::2")[1], every[4])
+    with pytest.raises(tiepoint.InputError, match="has 9 and the selection starts at 9"):
+        read(video, frames="9:")
+
+
+def test_a_half_copied_video_gives_its_whole_frames_and_the_cause(tmp_path):
+    video = film(
+        tmp_path / "a.mp4", "-c:v mpeg4 -q:v 2 -g 1 -movflags faststart", size=(96, 64), frames=10
+    )
+    every = read(video)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 3])
+    found = []
+    with pytest.raises(tiepoint.FileError, match=r"a.mp4\[\d\]: the video is cut off or damaged"):
+        found.extend(iter(tiepoint.open(video)))
+    assert len(found) >= 5
+    assert_array_equal(found, every[: len(found)])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"no video", "ffmpeg gets no video from it"),
+        (b"YUV4MPEG2 W4 H4", "header is cut off"),
+        (b"YUV4MPEG2 W4 H-4\n", "no valid size"),
+        (b"YUV4MPEG2 W999999 H999999\n", "the limits are"),
+        (b"YUV4MPEG2 W4 H4 Cbayer\n", "'bayer' is not known"),
+        (b"YUV4MPEG2 W1 H1 Cmono\nFRAME Ip\naFRAMX\nb", r"\[1\]: the video is damaged"),
+    ],
+)
+def test_a_bad_video_is_named(tmp_path, content, cause):
+    (tmp_path / "a.mov").write_bytes(content)
+    with pytest.raises(tiepoint.FileError, match=f"a.mov.*{cause}"):
+        read(tmp_path / "a.mov")
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "mean"),
+    [
+        ("made_odd_420p10.y4m", (3, 45, 61), 489.4360656),
+        ("made_vfr.mp4", (15, 48, 64), 123.6236979),
+    ],
+)
+def test_sample_videos(data, name, shape, mean):
+    frames = read(data / "files" / name)
+    assert frames.shape == shape
+    assert frames[0].mean() == pytest.approx(mean)
