@@ -26,10 +26,13 @@ void sample_gaussian(double variance, double first, std::span<float> half) {
   for (float& weight : half) weight = static_cast<float>(weight / sum);
 }
 
-// Cut where its frequency response stays within 0.001 of the Gaussian's.
-Filter gaussian_filter(double variance) {
+// Cut where its frequency response stays within 0.001 of the Gaussian's. Levels that are
+// `far_apart` can bear three times that, and a tap beyond the usual would cost a GPU another round
+// of rows.
+Filter gaussian_filter(double variance, bool far_apart) {
   Filter filter{};
   filter.radius = static_cast<int>(std::ceil(3.6 * std::sqrt(variance) - 0.5));
+  if (far_apart && filter.radius == kUsualRadius + 1) filter.radius = kUsualRadius;
   sample_gaussian(variance, 0, std::span(filter.on).first(filter.radius + 1));
   sample_gaussian(variance, 0.5, std::span(filter.between).first(filter.radius));
   return filter;
@@ -40,9 +43,9 @@ void design_filters(Octave& octave, int number, const SiftOptions& options) {
   for (int level = 0; level < options.layers + 3; ++level) {
     const double sigma = options.sigma * std::exp2(static_cast<double>(level) / options.layers);
     const bool fine = number >= 0 && sigma < kCoarseSigma;
-    octave.filters[level] =
-        gaussian_filter(fine ? square(sigma) - pyramid_variance(number)
-                             : square(sigma / 2) - pyramid_variance(number + 1));
+    const double variance = fine ? square(sigma) - pyramid_variance(number)
+                                 : square(sigma / 2) - pyramid_variance(number + 1);
+    octave.filters[level] = gaussian_filter(variance, options.layers <= 3);
     (fine ? octave.fine : octave.coarse).reach = octave.filters[level].radius;
     if (fine) octave.first_coarse = level + 1;
   }

@@ -29,6 +29,7 @@ inline constexpr double kMinSigma = 1.2;
 inline constexpr double kMaxSigma = 3.2;
 inline constexpr int kMaxOctaves = 16;
 inline constexpr int kMaxRadius = 23;
+inline constexpr int kUsualRadius = 8;  // The largest with the default options.
 
 // A symmetric filter. An output that lies on an input has the weight on[d] at distance d, up to the
 // radius. One that lies between two has between[d] at distance d + 1/2, below the radius.

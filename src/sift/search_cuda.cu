@@ -51,6 +51,40 @@ TIEPOINT_HD int across_offset(int column, int rows) {
   return column * (rows + 1) + column / kWarpSize * kWarpRows;
 }
 
+// A part of a plane, which goes to shared memory with rows one value longer. Its height is even.
+struct Window {
+  int left, top, width, height;
+};
+
+constexpr int kCopiedRows = kThreads / kWidth;
+
+__device__ __forceinline__ void copy_inner_window(const Plane<const float>& plane,
+                                                  const Window& window, float* to) {
+  const int first_row = static_cast<int>(threadIdx.x / kWidth), stride = window.width + 1;
+#pragma unroll 1
+  for (int x = static_cast<int>(threadIdx.x % kWidth); x < window.width; x += kWidth) {
+    const float* from = &plane.at(window.left + x, window.top + first_row);
+    float* first = to + first_row * stride + x;
+#pragma unroll 4
+    for (int y = 0; y < window.height; y += kCopiedRows) {
+      __pipeline_memcpy_async(first + y * stride, from + y * plane.stride, sizeof(float));
+    }
+  }
+}
+
+__device__ __noinline__ void copy_mirrored_window(Plane<const float> plane, Window window,
+                                                  float* to) {
+  for (int x = static_cast<int>(threadIdx.x % kWidth); x < window.width; x += kWidth) {
+    const float* from = plane.data + mirror(window.left + x, plane.width);
+#pragma unroll 1
+    for (int y = static_cast<int>(threadIdx.x / kWidth); y < window.height; y += kCopiedRows) {
+      __pipeline_memcpy_async(to + y * (window.width + 1) + x,
+                              from + mirror(window.top + y, plane.height) * plane.stride,
+                              sizeof(float));
+    }
+  }
+}
+
 struct TileSearch {
   const Octave& octave;
   Tiling::Tile tile;
@@ -67,27 +101,14 @@ struct TileSearch {
   }
 
   __device__ void load_source(const Source& from, int zoom) const {
-    constexpr int kRowStep = kThreads / kWidth;
     const Plane<const float> plane = from.plane;
-    const int stride = source_stride(zoom, from.reach), rows = kHeight / zoom + 2 * from.reach;
-    const int left = tile.left / zoom - from.reach, top = tile.top / zoom - from.reach;
-    const int first_row = y / kStrip;
-    for (int column = x; column < stride - 1; column += kWidth) {
-      const float* values = plane.data + mirror(left + column, plane.width);
-      float* to = source + column;
-      if (top >= 0 && top + rows <= plane.height) {
-        values += (top + first_row) * plane.stride;
-#pragma unroll 4
-        for (int row = first_row; row < rows; row += kRowStep, values += kRowStep * plane.stride) {
-          __pipeline_memcpy_async(to + row * stride, values, sizeof(float));
-        }
-      } else {
-#pragma unroll 1
-        for (int row = first_row; row < rows; row += kRowStep) {
-          const int offset = mirror(top + row, plane.height) * plane.stride;
-          __pipeline_memcpy_async(to + row * stride, values + offset, sizeof(float));
-        }
-      }
+    const Window window{tile.left / zoom - from.reach, tile.top / zoom - from.reach,
+                        source_stride(zoom, from.reach) - 1, kHeight / zoom + 2 * from.reach};
+    if (plane.contains(window.left, window.top) &&
+        plane.contains(window.left + window.width - 1, window.top + window.height - 1)) {
+      copy_inner_window(plane, window, source);
+    } else {
+      copy_mirrored_window(plane, window, source);
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
@@ -106,7 +127,9 @@ struct TileSearch {
     const float* in_source = source + (reach - radius) * stride + column / Zoom + reach;
     const float* in_across = across + across_offset(x, rows) + y / Zoom + radius;
     float* to = across + across_offset(column, rows);
-    int top = static_cast<int>(threadIdx.x / kWarpSize) * kWarpRows;
+    // Not always the same warp, and so the same part of the processor, gets the extra rows.
+    int top = static_cast<int>((threadIdx.x / kWarpSize + blockIdx.x) % (kThreads / kWarpSize)) *
+              kWarpRows;
 #pragma unroll 1
     for (;; top += kThreads / kWarpSize * kWarpRows) {
       const bool second_pass = top >= rows;
@@ -123,26 +146,27 @@ struct TileSearch {
     }
   }
 
-  // The radii of the default options have code of their own.
-  template <int Zoom, int Radius = 9>
-  __device__ __forceinline__ void blur_any(const Filter& filter, int reach, Strip& out) const {
-    if constexpr (Radius < (Zoom == 1 ? 5 : 3)) {
-      blur<Zoom, 0>(filter, reach, out);
-    } else if (filter.radius == Radius) {
-      blur<Zoom, Radius>(filter, reach, out);
+  template <int Zoom, int Least, int Most>
+  __device__ __forceinline__ void blur_within(const Filter& filter, int reach, Strip& out) const {
+    if constexpr (constexpr int kMiddle = (Least + Most) / 2; Least == Most) {
+      blur<Zoom, Least>(filter, reach, out);
+    } else if (filter.radius <= kMiddle) {
+      blur_within<Zoom, Least, kMiddle>(filter, reach, out);
     } else {
-      blur_any<Zoom, Radius - 1>(filter, reach, out);
+      blur_within<Zoom, kMiddle + 1, Most>(filter, reach, out);
     }
   }
 
-  __device__ __forceinline__ void compute_level(int level, Strip& out) const {
-    const bool fine = level < octave.first_coarse;
-    const Source& from = fine ? octave.fine : octave.coarse;
-    if (level == 0 || level == octave.first_coarse) load_source(from, fine ? 1 : 2);
-    if (fine) {
-      blur_any<1>(octave.filters[level], from.reach, out);
+  // The radii of the default options have code of their own.
+  template <int Zoom>
+  __device__ __forceinline__ void compute_level(const Source& from, bool load, const Filter& filter,
+                                                Strip& out) const {
+    constexpr int kLeast = Zoom == 1 ? 5 : 3, kMost = kUsualRadius;
+    if (load) load_source(from, Zoom);
+    if (filter.radius >= kLeast && filter.radius <= kMost) {
+      blur_within<Zoom, kLeast, kMost>(filter, from.reach, out);
     } else {
-      blur_any<2>(octave.filters[level], from.reach, out);
+      blur<Zoom, 0>(filter, from.reach, out);
     }
   }
 
@@ -189,6 +213,11 @@ __device__ __forceinline__ unsigned peaks_of(const Strip& difference, float thre
   return ~signs([&](int i) { return size(i) - fmaxf(fmaxf(size(i - 1), threshold), size(i + 1)); });
 }
 
+// The samples that are larger than those of a stored layer.
+__device__ __forceinline__ unsigned exceeding(const Strip& difference, const float* layer) {
+  return signs([&](int i) { return fabsf(layer[i * kWidth]) - fabsf(difference[i]); });
+}
+
 // Only samples that beat their neighbours in the strip and in scale get the whole test.
 __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constant__ Search search) {
   extern __shared__ float memory[];
@@ -204,33 +233,41 @@ __global__ void __launch_bounds__(kThreads, 4) search_tiles(const __grid_constan
   float* source = memory + 3 * kTileValues;
   const TileSearch work{octave, tile, memory, source, source + search.tiling.source_values};
 
-  const int layers = search.space.layers;
+  const int last = search.space.layers + 2, first_coarse = octave.first_coarse;
   const unsigned searched = work.searched();
   Strip last_level = {};
   unsigned last_peaks = 0;
-  for (int level = 0; level < layers + 3; ++level) {
-    Strip values, difference;
-    work.compute_level(level, values);
-    if (level == 0 || level == search.space.middle_level())
-      work.keep(octave.kept[level > 0], values);
+  for (int level = 0; level <= last; ++level) {
+    Strip values;
+    if (level < first_coarse) {
+      work.compute_level<1>(octave.fine, level == 0, octave.filters[level], values);
+    } else {
+      work.compute_level<2>(octave.coarse, level == first_coarse, octave.filters[level], values);
+    }
+    if (level == 0 || level == search.space.middle_level()) {
+      work.keep(octave.kept[level == 0 ? 0 : 1], values);
+    }
 
-    float* stored = work.difference(level + 2);
-#pragma unroll
-    for (int i = 0; i < kStrip; ++i) {
-      stored[i * kWidth] = difference[i] = values[i] - last_level[i];
-      last_level[i] = values[i];
-    }
     unsigned candidates = 0;
-    if (level >= 2) {
-      const float* below = work.difference(level - 2);
+    if (level > 0) {
+      Strip difference;
+      float* stored = work.difference(level - 1);
+#pragma unroll
+      for (int i = 0; i < kStrip; ++i)
+        stored[i * kWidth] = difference[i] = values[i] - last_level[i];
+      const unsigned peaks =
+          level > 1 && level < last ? peaks_of(difference, search.threshold) & searched : 0;
       const unsigned rising =
-          signs([&](int i) { return fabsf(below[i * kWidth]) - fabsf(difference[i]); });
+          (peaks | last_peaks) != 0 ? exceeding(difference, work.difference(level - 2)) : 0;
       candidates = last_peaks & ~rising;
-      if (level < layers + 2)
-        last_peaks = peaks_of(difference, search.threshold) & rising & searched;
+      last_peaks = peaks & rising;
     }
-    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < kStrip; ++i) last_level[i] = values[i];
+    const bool any_peaks = __syncthreads_or(last_peaks != 0) != 0;
     if (candidates != 0) work.list_extrema(level - 2, candidates, search.extrema);
+    // The last level serves only to judge the peaks before it.
+    if (level == last - 1 && !any_peaks) return;
   }
 }
 
