@@ -39,7 +39,7 @@ struct alignas(8) WindowNorm {
   float scale;
 };
 
-inline constexpr int kNormRows = 32;
+inline constexpr int kNormRows = 16;
 
 // For an image of levels. A warp takes 32 columns and kNormRows rows of placements.
 template <class Sample>

@@ -131,8 +131,8 @@ TIEPOINT_HD Summit fit_summit(const float (&around)[9]) {
   for (int i = 0; i < 9; ++i) {
     s[i] = gaussian && i != 4 ? std::log(around[i] / middle) : (around[i] - middle) / middle;
   }
-  // The lines beside a sharp peak hold little but noise, so they count for less.
-  const float side = gaussian ? 0.25F : 0.05F;
+  // A peak too sharp for that is read along the two axes alone.
+  const float side = gaussian ? 0.25F : 0;
   const auto line = [&](int first, int step) {
     return side * (s[first] + s[first + 2 * step]) + (1 - 2 * side) * s[first + step];
   };
@@ -140,7 +140,7 @@ TIEPOINT_HD Summit fit_summit(const float (&around)[9]) {
   const float slope_y = (line(6, 1) - line(0, 1)) / 2;
   const float xx = 2 * line(1, 3) - line(0, 3) - line(2, 3);
   const float yy = 2 * line(3, 1) - line(0, 1) - line(6, 1);
-  const float xy = (s[2] + s[6] - s[0] - s[8]) / 4;
+  const float xy = (s[2] + s[6] - s[0] - s[8]) * side;
   const float determinant = xx * yy - xy * xy;
   const float x = (yy * slope_x - xy * slope_y) / determinant;
   const float y = (xx * slope_y - xy * slope_x) / determinant;

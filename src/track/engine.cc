@@ -187,13 +187,12 @@ void Engine::measure(int range) {
 }
 
 void Engine::settle(int range) {
-  // `ncc` within a given range has already looked wherever a neighbour could send it.
-  const bool spreads = field().refines || field().limit == 0;
   for (int round = 0; round == 0 || results_.tally().due > 0; ++round) {
     if (round > 0 && results_.tally().unprepared > 0) kernels_.prepare(*context_, batch_);
-    measure(round == 0 ? range : field().close_range());
+    if (round > 0) range = results_.tally().narrowed > 0 ? field().limit : field().close_range();
+    measure(range);
     for_each(*context_, field().count, Judge{field()}, 256);
-    for_each(*context_, field().count, Review{field(), results_.on_device(), spreads});
+    for_each(*context_, field().count, Review{field(), results_.on_device()});
     if (round == 0) {
       results_.fetch_all();
       continue;

@@ -70,7 +70,7 @@ struct Field {
   // Makes the point due, to be looked for within `range` pixels of `start`.
   TIEPOINT_HD void aim(int index, const LocalMotion& start, int range) const {
     Trial& trial = trials[index];
-    trial = {start, range, trial.first, trial.from_neighbours, true, false};
+    trial = {start, range, trial.first, trial.from_neighbours, true, false, false};
     if (searches == nullptr) return;
     const Site& site = sites[index];
     correlate::Search search{site.x - subset / 2, site.y - subset / 2, 0, 0, 0, 0};
@@ -108,11 +108,17 @@ struct Field {
     return std::sqrt(square(measurements[index].sigma) + square(sites[index].base_sigma));
   }
 
-  // Whether the point has no result although it is in view, as far as anybody knows.
+  // Whether a better start from afar might give the point the result that it lacks.
   [[nodiscard]] TIEPOINT_HD bool is_lost(int index) const {
-    const Status status = measurements[index].status;
-    return !is_accepted(index) && sites[index].standing == Status::ok && !courses[index].repeats &&
-           status != Status::edge && status != Status::flat && status != Status::invalid;
+    const Site& site = sites[index];
+    if (is_accepted(index) || site.standing != Status::ok || site.lopsided ||
+        courses[index].repeats) {
+      return false;
+    }
+    const Measurement& found = measurements[index];
+    if (found.status == Status::ok) return found.evidence < 3 * needed_evidence;
+    return found.status != Status::edge && found.status != Status::flat &&
+           found.status != Status::invalid;
   }
 
   // Ends the point's trial, and keeps the better of its measurements.

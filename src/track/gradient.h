@@ -5,6 +5,7 @@
 // For the same reason 16 bits are enough: a pixel's two components share one word.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "core/buffer.h"
@@ -17,6 +18,10 @@ inline constexpr int kGradientRadius = 2;
 
 // The bits of a masked pixel in a reference: a NaN that no sample becomes.
 inline constexpr std::uint32_t kMaskedBits = 0xffffffffU;
+
+TIEPOINT_HD bool is_masked(float pixel) {
+  return std::bit_cast<std::uint32_t>(pixel) == kMaskedBits;
+}
 
 struct ReferencePlanes {
   // Has a masked border of kGradientRadius. All three have one stride.

@@ -13,7 +13,8 @@
 
 #include "image/spline.h"
 #include "track/evidence.h"
-#include "track/subset.h"
+#include "track/field.h"
+#include "track/model.h"
 
 namespace tiepoint::tracking {
 
@@ -169,17 +170,27 @@ TIEPOINT_LANES float squared_size(const float (&step)[2 * Terms], float half) {
 
 // The mean of the variances of u and v. The residual is noise, of variance 2 s^2. Each image's half
 // scatters sum a g by s^2 H, but the reference's noise in a neither answers to motion nor meets
-// itself, so it is taken out of the response and out of one of the halves.
+// itself, so its share is taken out of the response and out of one of the halves. Along an edge,
+// or around a lone round spot, that share is nearly all.
 template <int Terms>
 TIEPOINT_LANES float variance_of(const SubsetModel<Terms>& model, const Site& site, float zncc) {
   const float mismatch = mismatch_of(zncc) * model.pixels / (model.pixels - 2 * Terms - 2);
-  const float noise = 2 * std::min(mismatch, site.noise_share) * model.energy / model.slopes;
-  const float own = noise * (site.smooth ? kSmoothNoise : kSharpNoise);
-  const float shared = noise * (site.smooth ? kSharedNoise : kSharpNoise);
-  const float response = std::max(model.response - shared, 0.25F * model.response);
-  const float per_pixel = model.energy / model.pixels;
-  return mismatch * per_pixel * (2 - std::min(own, 1.0F)) / square(response) *
-         (model.inverse[0] + model.inverse[packed(Terms, Terms)]) / 2;
+  const float noise = std::min(mismatch, site.noise_share) * site.variance;
+  const float in_gradient = noise * (site.smooth ? kSmoothNoise : kSharpNoise);
+  const float per_slope = 2 * model.pixels / model.slopes;
+  const float response = !site.smooth
+                             ? 1
+                             : std::max((model.response - noise * kSharedNoise * per_slope) /
+                                            std::max(1 - in_gradient * per_slope, 0.1F),
+                                        1.0F);
+  float sum = 0;
+  TIEPOINT_UNROLL
+  for (int axis = 0; axis < 2; ++axis) {
+    // Interpolation smooths the residual, so the noise is taken to be somewhat more than it shows.
+    const float signal = std::max(1 - 1.4F * in_gradient * model.exposure[axis], 0.03F);
+    sum += model.looseness[axis] * (1 + signal) / square(signal);
+  }
+  return mismatch * site.variance * sum / (2 * square(response));
 }
 
 template <int Terms, class Lanes>
@@ -203,7 +214,7 @@ TIEPOINT_ALL_LANES Measurement solve(const Lanes& lanes, const ReferencePlanes& 
     const float step = squared_size<Terms>(now.step, half);
     // A poor match that has almost stopped improving will not become a good one.
     const bool poor = zncc + 8 * (zncc - zncc_before) < kLeastZncc;
-    const bool settled = step < std::max(square(kSettledStep), 0.01F * variance);
+    const bool settled = step < std::max(square(kSettledStep), std::min(0.01F * variance, 0.001F));
     if (poor || (settled && zncc < kLeastZncc)) return {.status = Status::weak};
     if (!(local.dilation() > 0.1F && local.squared_distance(first, side) < square(half) + 9)) break;
     if (settled) {
@@ -235,6 +246,7 @@ TIEPOINT_ALL_LANES void refine_subset(const Lanes& lanes, const Field& field,
                           : solve(lanes, references[site.reference], spline, site, field.subset,
                                   models[index], trial.start);
   found.rivalled = trial.rivalled;
+  found.lopsided = site.lopsided;
   if (lanes.is_first()) field.report(index, found);
 }
 

@@ -13,7 +13,7 @@
 namespace tiepoint::tracking {
 
 // Beyond this, an error of a whole pixel is no longer rare.
-inline constexpr float kLargestSigma = 0.35F;
+inline constexpr float kLargestSigma = 0.27F;
 
 struct Judge {
   // What an unrelated subset reaches after the solver has done its best.
@@ -34,12 +34,15 @@ struct Judge {
   // How far two measurements are from lying on one smooth field, over what their errors allow.
   [[nodiscard]] TIEPOINT_HD float squared_gap(const Measurement& own, const Measurement& other,
                                               const Neighbour& neighbour) const {
-    const LocalMotion here = own.motion.at(neighbour.dx / 2, neighbour.dy / 2);
-    const LocalMotion there = other.motion.at(-neighbour.dx / 2, -neighbour.dy / 2);
+    // They meet half-way, unless the point's own gradients are what is in doubt.
+    const float own_share = own.lopsided ? 0 : 0.5F;
+    const LocalMotion here = own.motion.at(neighbour.dx * own_share, neighbour.dy * own_share);
+    const LocalMotion there =
+        other.motion.at(neighbour.dx * (own_share - 1), neighbour.dy * (own_share - 1));
     const float distance = std::max(std::abs(neighbour.dx), std::abs(neighbour.dy));
     // `ncc` measures no gradients, so any strain counts as disagreement.
-    const float tolerance =
-        0.4F + 3 * (own.sigma + other.sigma) + distance * (field.refines ? 0.01F : 0.06F);
+    const float tolerance = 0.4F + 3 * (2 * own_share * own.sigma + other.sigma) +
+                            distance * (field.refines ? 0.01F : 0.06F);
     return (square(here.u - there.u) + square(here.v - there.v)) / square(tolerance);
   }
 
@@ -59,7 +62,7 @@ struct Judge {
       const bool counts =
           neighbour.index != last && 2 * distance >= static_cast<float>(field.subset);
       last = neighbour.index;
-      const bool usable = counts && is_usable(other);
+      const bool usable = counts && is_usable(other) && !other.lopsided;
       const float gap = squared_gap(own, other, neighbour);
       // Those without texture, masked or out of view had no chance to agree.
       around += counts && other.status != Status::flat && other.status != Status::invalid &&
@@ -78,7 +81,8 @@ struct Judge {
     const bool repeats = field.courses[index].repeats;
     // A match that is alone among neighbours who had their chance needs far more.
     const float needed = field.needed_evidence * (agreeing == 0 && around > 1 ? 3.0F : 1.0F);
-    const bool certain = own.evidence > needed && own.zncc > 0.6F && !own.rivalled && !repeats;
+    const bool certain =
+        own.evidence > needed && own.zncc > 0.6F && !own.rivalled && !own.lopsided && !repeats;
     const bool supported = agreeing >= (repeats ? 2 : 1) && own.evidence > kChanceEvidence / 2 &&
                            own.evidence + support > field.needed_evidence + kChanceEvidence;
     if (torn || !(certain || supported)) return Verdict::rejected;

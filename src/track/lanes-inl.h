@@ -1,4 +1,4 @@
-// A CPU vector as the `Lanes` of track/subset.h: consecutive pixels of one row of a subset.
+// A CPU vector as the `Lanes` of track/texture.h: consecutive pixels of one row of a subset.
 #if defined(TIEPOINT_TRACK_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TIEPOINT_TRACK_LANES_INL_H_
 #undef TIEPOINT_TRACK_LANES_INL_H_

@@ -141,6 +141,28 @@ TEST_P(Motion, DotsFollowTheSmallestMotionOrAreAmbiguous) {
   }
 }
 
+TEST_P(Motion, AWideSearchOnDotsNarrowsToTheNearest) {
+  const SynthOptions synth{.width = 300,
+                           .height = 300,
+                           .pattern = SynthPattern::dots,
+                           .speckle_size = 5,
+                           .dot_pitch = 20,
+                           .noise = 2,
+                           .shift = {5.3, -3.6}};
+  for (const TrackMethod method : {TrackMethod::affine, TrackMethod::ncc}) {
+    expect_series(synth, 0.95, {.method = method, .search = 30});
+  }
+}
+
+TEST_P(Motion, ALoneRoundSpotDoesNotTurnAtRandom) {
+  expect_series({.pattern = SynthPattern::dots,
+                 .speckle_size = 8,
+                 .dot_pitch = 50,
+                 .noise = 1,
+                 .shift = {3.3, 2.2}},
+                0);
+}
+
 TEST_P(Motion, TrackingResumesAfterBlankAndUnreadableFrames) {
   const Specimen specimen({.width = 256, .height = 256, .noise = 2, .shift = {7.2, 3.1}});
   for (const TrackReference reference : {TrackReference::automatic, TrackReference::previous}) {

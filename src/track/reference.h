@@ -37,10 +37,6 @@ class Reference {
   bool are_levels_ = false;
 };
 
-TIEPOINT_HD bool is_masked(float pixel) {
-  return std::bit_cast<std::uint32_t>(pixel) == kMaskedBits;
-}
-
 // Marks the pixels where the grey values of the mask are zero or invalid.
 struct ApplyMask {
   Plane<const float> mask;

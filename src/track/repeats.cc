@@ -17,7 +17,7 @@ void find_repeats(const Context& context, correlate::Correlator& correlator, con
   const correlate::Shape shape{side, side, 2 * side + 1, 2 * side + 1};
   correlator.find_peaks({shape, reference, reference, searches.data(), count, 1 - kLeastCopy},
                         peaks.data());
-  for_each(context, field.count, MarkRepeats{field, cells.map(), peaks.data()});
+  for_each(context, field.count, MarkRepeats{field, cells.map(), side, peaks.data()});
   context.synchronize();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "correlate/search.h"
+#include "track/evidence.h"
 #include "track/field.h"
 
 namespace tiepoint::tracking {
@@ -40,6 +41,7 @@ struct AimProbes {
 struct MarkRepeats {
   Field field;
   CellMap cells;
+  int side;
   const correlate::Peak* peaks;
 
   TIEPOINT_HD void operator()(int index) const {
@@ -47,14 +49,19 @@ struct MarkRepeats {
     bool repeats = false;
     for (int i = 0; i < 9; ++i) {
       const int probe = cells.point_near(place, i % 3 - 1, i / 3 - 1);
-      if (probe < 0 || field.sites[probe].standing != Status::ok) continue;
+      if (probe < 0) continue;
+      const Site& site = field.sites[probe];
+      // An edge is like itself all along, without being periodic.
+      if (site.standing != Status::ok || site.roundness < 0.6F) continue;
       const Position centre = field.places[probe];
       const correlate::Peak& peak =
           peaks[cells.row_of(centre) * cells.columns + cells.column_of(centre)];
       // A copy differs by its noise. Probes further off count only if there is no doubt.
-      const float slack = (i == 4 ? 0.1F : 0.03F) + 1.5F * field.sites[probe].noise_share;
-      repeats = repeats || (peak.status == Status::ok &&
-                            peak.rival > (1 - slack > kLeastCopy ? 1 - slack : kLeastCopy));
+      const float slack = (i == 4 ? 0.1F : 0.03F) + 1.5F * site.noise_share;
+      if (peak.status != Status::ok || peak.rival < 1 - slack || peak.rival < kLeastCopy) continue;
+      const auto pixels = static_cast<float>(side * side);
+      const float samples = site.samples * pixels / static_cast<float>(square(field.subset));
+      repeats = repeats || evidence_of(std::min(peak.rival, 1.0F), samples, pixels, 2) > 20;
     }
     field.courses[index].repeats = repeats;
   }

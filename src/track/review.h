@@ -40,7 +40,6 @@ struct Review {
   static constexpr int kMostStarts = 3;
   Field field;
   Columns columns;
-  bool spreads;  // Whether points get new starts.
 
   TIEPOINT_HD void operator()(int index) const {
     const Verdict verdict = field.verdicts[index];
@@ -56,9 +55,20 @@ struct Review {
     }
     const bool conflict = verdict == Verdict::contradicted && field.courses[index].repeats;
     if (conflict) atomic_add(&field.tally->conflicts, 1);
-    if (!smooth_if_noisy(index) && spreads && verdict != Verdict::confirmed && !conflict) {
-      restart(index);
-    }
+    if (narrow_if_too_wide(index) || smooth_if_noisy(index)) return;
+    // `ncc` within a given range has already looked wherever a neighbour could send it.
+    const bool exhausted = !field.refines && field.limit > 0 && !field.courses[index].repeats;
+    if (verdict != Verdict::confirmed && !conflict && !exhausted) restart(index);
+  }
+
+  // Halving the range until one period is left finds the nearest.
+  [[nodiscard]] TIEPOINT_HD bool narrow_if_too_wide(int index) const {
+    const Trial trial = field.trials[index];
+    if (!trial.too_wide) return false;
+    field.aim(index, trial.start, std::max(trial.range / 2, int{kNarrowRange}));
+    atomic_add(&field.tally->narrowed, 1);
+    atomic_add(&field.tally->due, 1);
+    return true;
   }
 
   // Changes to the smooth gradient for good, and measures again with it.
@@ -80,6 +90,7 @@ struct Review {
     const Measurement& found = field.measurements[index];
     if (field.sites[index].standing != Status::ok) return field.sites[index].standing;
     if (found.status != Status::ok && found.status != Status::weak) return found.status;
+    if (field.sites[index].lopsided) return Status::flat;
     const bool rivalled = found.status == Status::ok && found.rivalled && found.zncc > 0.8F;
     return rivalled || field.courses[index].repeats ? Status::ambiguous : Status::weak;
   }

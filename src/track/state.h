@@ -75,13 +75,16 @@ struct alignas(16) Site {
   float base_sigma;
   float samples;  // How many independent values the subset amounts to.
   float variance;
+  float bend;          // The curvature that its correlation peak should have.
+  float roundness;     // Of its gradients: 0 along an edge, 1 if no direction stands out.
   float noise_share;   // Of that variance.
   float noisy_beyond;  // The mismatch from which the smooth gradient is the better one.
   std::uint8_t reference;
   Status standing;  // `ok`, or why the subset can never be matched.
   bool prepared;
-  bool smooth;  // Which gradient it uses.
-  bool masked;  // Some of its pixels are.
+  bool smooth;    // Which gradient it uses.
+  bool lopsided;  // Its texture is all on one side.
+  bool masked;    // Some of its pixels are.
 };
 
 // What is carried from frame to frame.
@@ -101,6 +104,7 @@ struct alignas(16) Measurement {
   float misfit;    // The squared displacement that would cause that residual.
   Status status;   // `ok` here only means that the solver found something.
   bool rivalled;   // The correlation had another peak as good.
+  bool lopsided;   // As the site.
 };
 
 enum class Verdict : std::uint8_t {
@@ -116,13 +120,15 @@ struct alignas(16) Trial {
   bool first;                    // Its measurement and verdict are still those of the last frame.
   std::uint8_t from_neighbours;  // How many starts they have given in this frame.
   bool due;
-  bool rivalled;
+  bool rivalled;  // Its correlation had two equal peaks.
+  bool too_wide;  // It held several periods of the pattern.
 };
 
 // Counts for the host's decisions. Those of common events sample one point in `Field::sampling`.
 struct Tally {
   int due;         // Points that are to be measured again.
   int unprepared;  // Those of them that have changed to the smooth gradient.
+  int narrowed;    // Those of them that correlate again, over a smaller range.
   int rejected;    // Trackable points without a result.
   int lost;        // Those of them that a better start might save.
   int conflicts;   // Points on a periodic pattern that are a period away from their neighbours.

@@ -70,6 +70,25 @@ TEST_P(Statuses, FlatAndSaturatedWindowsAreFlat) {
   }
 }
 
+TEST_P(Statuses, ASubsetThatClipsTheSpecimenDoesNotBlendItWithTheBackdrop) {
+  const Specimen specimen({.width = 200, .type = SampleType::float32, .shift = {0, 4}});
+  const Specimen backdrop({.width = 200,
+                           .type = SampleType::float32,
+                           .level = 10,
+                           .contrast = 2,
+                           .noise = 0.5,
+                           .seed = 2});
+  const auto scene = [&](int frame) {
+    const Image behind = backdrop.render(frame);
+    return painted(specimen.render(frame), [&](int x, int y, float& pixel) {
+      pixel = x < 90 ? behind.row<float>(y)[x] : pixel;
+    });
+  };
+  const Kept result = run(scene(0), scene(1), {.step = 3, .roi = Roi{{30, 30}, {150, 480}}});
+  EXPECT_GT(std::ranges::count(result.status, Status::ok), 0.8 * result.v.size());
+  for (const float v : result.v) ASSERT_FALSE(v > 1 && v < 3) << v;
+}
+
 TEST_P(Statuses, ANanChangesOnlyTheResultsNearIt) {
   const Specimen specimen(kFloats);
   const auto spoil = [](int x, int y, float& pixel) { pixel = x == 100 && y == 90 ? kNan : pixel; };

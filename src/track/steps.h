@@ -52,10 +52,8 @@ struct BeginFrame {
     field.trials[index].from_neighbours = 0;
     field.trials[index].first = true;
     if (standing != Status::ok) return field.report(index, standing);
-    // On a periodic pattern a wide search would pick one of the periods at random.
-    const Course& course = field.courses[index];
-    const bool wide = field.limit > 0 && !course.repeats;
-    field.aim(index, course.expected, wide ? field.limit : field.close_range());
+    field.aim(index, field.courses[index].expected,
+              field.limit > 0 ? field.limit : field.close_range());
   }
 };
 

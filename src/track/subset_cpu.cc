@@ -1,5 +1,6 @@
 #include "track/icgn.h"
 #include "track/kernels.h"
+#include "track/subset.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "track/subset_cpu.cc"

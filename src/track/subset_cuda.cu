@@ -1,8 +1,9 @@
-// A warp as the `Lanes` of track/subset.h. Its threads take a subset's pixels in reading order, so
+// A warp as the `Lanes` of track/texture.h. Its threads take a subset's pixels in reading order, so
 // that none is idle at any size.
 #include "core/launch.cuh"
 #include "track/icgn.h"
 #include "track/kernels.h"
+#include "track/subset.h"
 
 namespace tiepoint::tracking {
 namespace {

@@ -14,10 +14,14 @@ namespace tiepoint::tracking {
 // tilts the surface with a variance of (2 (1 - z) B + 3/16 (1 - z)^2) / pixels: first where it
 // meets the other image's texture, then where it meets the other image's noise. Even without noise
 // the pixels that enter and leave the window make the peak lopsided, the more so in small subsets.
-TIEPOINT_HD float peak_variance(const correlate::Summit& top, float mismatch, int side) {
+TIEPOINT_HD float peak_variance(const correlate::Summit& top, const Site& site, float mismatch,
+                                int side) {
   const float determinant = top.bend_xx * top.bend_yy - square(top.bend_xy);
-  const float inverse = (top.bend_xx + top.bend_yy) / (2 * determinant);
-  const float inverse_squared = 2 * square(inverse) - 1 / determinant;
+  // The highest of noisy scores also looks sharper than the texture allows.
+  const float bend = (top.bend_xx + top.bend_yy) / 2;
+  const float flatter = mismatch > 0.1F && bend < 0.1F ? std::max(bend / site.bend, 1.0F) : 1;
+  const float inverse = flatter * bend / determinant;
+  const float inverse_squared = 2 * square(inverse) - square(flatter) / determinant;
   const auto length = static_cast<float>(side);
   const float lopsided = 0.9F * std::sqrt(inverse) / length;
   return (2 * mismatch * inverse + 0.1875F * square(mismatch) * inverse_squared + lopsided) /
@@ -45,6 +49,9 @@ struct TakePeak {
       field.report(index, peak.met_invalid ? Status::invalid : status);
     };
     if (peak.status != Status::ok) return fail(peak.status);
+    // The best of several periods is any of them; Review narrows the range.
+    trial.too_wide = field.courses[index].repeats && peak.rival > 0 && range > kNarrowRange;
+    if (trial.too_wide) return fail(Status::ambiguous);
 
     const float u = static_cast<float>(search.left + peak.x - search.pattern_x) + site.base.u;
     const float v = static_cast<float>(search.top + peak.y - search.pattern_y) + site.base.v;
@@ -77,7 +84,7 @@ struct TakePeak {
     const float safe_mismatch = std::max(mismatch, 0.3F * mismatch_of(peak.around[4]));
     return {.motion = {.u = trial.start.u, .v = trial.start.v},
             .zncc = peak.around[4],
-            .sigma = std::sqrt(peak_variance(top, mismatch, field.subset)),
+            .sigma = std::sqrt(peak_variance(top, site, mismatch, field.subset)),
             .evidence = evidence_of(1 - safe_mismatch, site.samples,
                                     static_cast<float>(square(field.subset)), 2),
             .residual = 2 * safe_mismatch * site.variance,
