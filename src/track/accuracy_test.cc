@@ -19,7 +19,7 @@ class Accuracy : public test::TrackTest {
                            const TrackOptions& options, const test::Truth& truth) {
     Tracker tracker = tracker_for(read_image(test::data_folder() / "dic" / reference), options);
     const Score score(tracker.track(read_image(test::data_folder() / "dic" / frame)), truth);
-    RecordProperty(frame, std::to_string(score.rms));
+    RecordProperty(frame + " " + std::string(name(options.method)), std::to_string(score.rms));
     EXPECT_GE(score.share_ok(), 0.995) << frame;
     return score;
   }
@@ -128,6 +128,8 @@ TEST_P(Accuracy, CleanSpeckleHasNoBiasAtAnyFraction) {
     const Score score(tracker.track(specimen.render(frame)), test::everywhere(specimen, frame));
     EXPECT_EQ(score.ok, score.points);
     EXPECT_LT(std::hypot(score.bias.x, score.bias.y), 0.001) << frame;
+    RecordProperty("bias " + std::to_string(frame),
+                   std::to_string(std::hypot(score.bias.x, score.bias.y)));
   }
 }
 
@@ -151,6 +153,7 @@ TEST_P(Accuracy, HeavyNoiseIsNoWorseThanWithNcc) {
   EXPECT_GE(affine.share_ok(), 0.995);
   EXPECT_EQ(affine.wrong, 0);
   EXPECT_LE(affine.rms, ncc.rms);
+  RecordProperty("affine and ncc", std::to_string(affine.rms) + " " + std::to_string(ncc.rms));
 }
 
 TEST_P(Accuracy, FractionalPointsGetTheMotionOfTheirOwnPlace) {

@@ -49,8 +49,8 @@ struct Review {
     if (verdict == Verdict::rejected) atomic_add(&field.tally->rejected, 1);
     if (field.is_lost(index)) atomic_add(&field.tally->lost, 1);
     const Measurement& found = field.measurements[index];
-    if (verdict == Verdict::rejected && field.courses[index].repeats &&
-        found.status == Status::ok && found.zncc > 0.7F) {
+    if (verdict == Verdict::rejected && field.courses[index].repeats && Judge::is_usable(found) &&
+        !found.lopsided && found.zncc > 0.7F) {
       atomic_add(&field.tally->unsettled, 1);
     }
     const bool conflict = verdict == Verdict::contradicted && field.courses[index].repeats;

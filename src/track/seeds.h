@@ -26,17 +26,23 @@ struct FitSeeds {
   float scale;  // Of the image to the one that the features came from.
   Seed* seeds;
 
-  // Keypoints that differ only in orientation count once.
+  // Keypoints at one place, which differ only in orientation or scale, count once.
   [[nodiscard]] TIEPOINT_HD int find_nearest(const Point& centre,
                                              std::array<PointPair, kNearest>& nearest) const {
     std::array<double, kNearest> distances{};
     int found = 0;
     for (int i = 0; i < *matches.count; ++i) {
       const double distance = squared_distance(matches.pairs[i].from, centre);
-      if (distance < 1 || (found == kNearest && distance >= distances[found - 1])) continue;
+      if (found == kNearest && distance >= distances[found - 1]) continue;
+      bool seen = distance < square(kTolerance);
+      for (int k = 0; k < found; ++k) {
+        seen =
+            seen || squared_distance(nearest[k].from, matches.pairs[i].from) < square(kTolerance);
+      }
+      if (seen) continue;
       int place = 0;
       while (place < found && distances[place] < distance) ++place;
-      if (place < found && distances[place] == distance) continue;
+
       found = std::min(found + 1, int{kNearest});
       for (int k = found - 1; k > place; --k) {
         distances[k] = distances[k - 1];

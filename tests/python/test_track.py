@@ -208,3 +208,12 @@ def test_normxcorr2_agrees_with_opencv(device, size, corner, dtype):
     full = tiepoint.normxcorr2(template, image, device=device)
     assert full.shape == (160 + height - 1, 200 + width - 1)
     np.testing.assert_allclose(full[height - 1 : 160, width - 1 : 200], valid, atol=1e-4)
+
+
+def test_real_fine_speckle_shifted_exactly_has_little_bias(data, device):
+    image = cv2.imread(data / "dic/sample12_open_hole/oht_cfrp_00.tiff", cv2.IMREAD_GRAYSCALE)
+    phase = np.exp(-2j * np.pi * 0.17 * np.fft.fftfreq(image.shape[1]))
+    shifted = np.fft.ifft(np.fft.fft(image) * phase).real
+    tracks = tiepoint.track([image, shifted], subset=27, roi=(60, 60, 330, 440), device=device)
+    assert (tracks.status == "ok").all()
+    assert np.sqrt(np.mean((tracks.u[1] - 0.17) ** 2 + tracks.v[1] ** 2)) < 0.008
