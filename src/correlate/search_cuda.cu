@@ -5,8 +5,7 @@
 #include "correlate/products.cuh"
 #include "correlate/resolve.h"
 
-namespace tiepoint {
-namespace correlate {
+namespace tiepoint::correlate {
 namespace {
 
 template <class Sample, int Side>
@@ -231,7 +230,9 @@ std::unique_ptr<TileScorer> cuda_scorer(const Context& context, const Shape& sha
   return std::make_unique<Scorer<32>>(context, shape);
 }
 
-}  // namespace correlate
+}  // namespace tiepoint::correlate
+
+namespace tiepoint {
 
 TIEPOINT_GPU_STEP(correlate::MergeTiles);
 TIEPOINT_GPU_STEP(correlate::ResolveScores);

@@ -69,7 +69,7 @@ TIEPOINT_LANES V prefilter(const V* samples) {
   constexpr float kPole = -0.34413115F;
   const V middle = samples[kPrefilterRadius];
   const V twice = middle + middle;
-  V sum = middle - middle;
+  V sum{};
   TIEPOINT_UNROLL
   for (int k = kPrefilterRadius; k > 0; --k) {
     sum = sum * kPole + (samples[kPrefilterRadius - k] + samples[kPrefilterRadius + k] - twice);
@@ -83,7 +83,7 @@ TIEPOINT_LANES V prefilter_over_gaps(const V* samples) {
   V filled[kPrefilterTaps];
   TIEPOINT_UNROLL
   for (int k = 0; k < kPrefilterTaps; ++k) {
-    filled[k] = samples[k] == samples[k] ? samples[k] : samples[kPrefilterRadius];
+    filled[k] = samples[k] == samples[k] ? samples[k] : samples[kPrefilterRadius];  // NOLINT
   }
   return prefilter(filled);
 }

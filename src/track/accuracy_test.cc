@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -44,7 +46,7 @@ TEST_P(Accuracy, Sample3Shifts) {
   for (const std::string tenths : {"2", "5", "8"}) {
     const double shift = std::stod(tenths) / 10;
     const std::string frame =
-        "sample3_shift/Sample3-00" + tenths + " X0." + tenths + "0 Y0." + tenths + "0 N2 C0 R0.tif";
+        fmt::format("sample3_shift/Sample3-00{0} X0.{0}0 Y0.{0}0 N2 C0 R0.tif", tenths);
     const Score score = score_files("sample3_shift/Sample3 Reference.tif", frame, {},
                                     test::shifted_by(shift, shift));
     EXPECT_LE(score.rms, 0.0060) << shift;
@@ -157,8 +159,8 @@ TEST_P(Accuracy, HeavyNoiseIsNoWorseThanWithNcc) {
 }
 
 TEST_P(Accuracy, FractionalPointsGetTheMotionOfTheirOwnPlace) {
-  std::vector<Point> points;
-  for (int i = 0; i < 40; ++i) points.push_back({60 + 3.37 * i, 190 - 2.91 * i});
+  std::vector<Point> points(40);
+  for (int i = 0; i < 40; ++i) points[i] = {60 + 3.37 * i, 190 - 2.91 * i};
   for (const TrackMethod method : {TrackMethod::affine, TrackMethod::quadratic}) {
     const Score score = score_pair({.width = 256, .height = 256, .stretch = {0.05, -0.04}},
                                    {.method = method, .points = points});

@@ -17,7 +17,7 @@
 namespace tiepoint::tracking {
 namespace {
 
-const TrackOptions& checked(const TrackOptions& options, int width, int height) {
+TrackOptions checked(const TrackOptions& options, int width, int height) {
   check(options);
   const Image& mask = options.mask;
   if (!mask.empty() && (mask.width() != width || mask.height() != height)) {

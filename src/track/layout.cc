@@ -105,7 +105,7 @@ Cells::Cells(const Context& context, const std::vector<Position>& places, double
     offer(map_.column_of(places[i]), map_.row_of(places[i]), i);
   }
   for (int round = 0; round < spread && std::ranges::count(points, -1) > 0; ++round) {
-    const std::vector<int> before = points;
+    const std::vector<int> before(points.begin(), points.end());
     const Plane<const int> old{before.data(), map_.columns, map_.rows, map_.columns};
     for (int cell = 0; std::cmp_less(cell, points.size()); ++cell) {
       const int column = cell % map_.columns;

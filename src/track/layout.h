@@ -38,10 +38,10 @@ struct CellMap {
     return inside ? point : -1;
   }
   [[nodiscard]] TIEPOINT_HD int column_of(Position place) const {
-    return static_cast<int>((place.x - first.x) * per_pixel + 0.5F);
+    return static_cast<int>(std::rint((place.x - first.x) * per_pixel));
   }
   [[nodiscard]] TIEPOINT_HD int row_of(Position place) const {
-    return static_cast<int>((place.y - first.y) * per_pixel + 0.5F);
+    return static_cast<int>(std::rint((place.y - first.y) * per_pixel));
   }
 };
 

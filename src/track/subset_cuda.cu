@@ -32,7 +32,7 @@ class WarpLanes {
       return {__uint_as_float(word & 0xffff0000U), __uint_as_float(word << 16), word != 0};
     }
 
-    __device__ float interpolate(const float* origin, int stride, float at_x, float at_y) const {
+    __device__ static float interpolate(const float* origin, int stride, float at_x, float at_y) {
       __builtin_assume(__isGlobal(origin));
       return spline_at(origin, stride, at_x, at_y);
     }
@@ -47,8 +47,10 @@ class WarpLanes {
     const int x = lane % side - half;
     const int y = lane / side - half;
     Pixels pixels{static_cast<float>(x), static_cast<float>(y), y * stride_ + x};
-    const Pixels step{static_cast<float>(kWarpSize % side), static_cast<float>(kWarpSize / side),
-                      kWarpSize / side * stride_ + kWarpSize % side};
+    const int across = kWarpSize % side;
+    const int down = kWarpSize / side;
+    const Pixels step{static_cast<float>(across), static_cast<float>(down),
+                      down * stride_ + across};
     const auto last = static_cast<float>(half);
     while (pixels.y <= last) {
       visit(pixels);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "track/gradient.h"
 #include "track/state.h"
@@ -70,7 +71,8 @@ struct Texture {
   // Gaussian speckle whose gradient has C times its variance.
   [[nodiscard]] TIEPOINT_LANES float independent_samples() const {
     const float signal = 1 - noise_share();
-    const float area = 3.1416F * signal * variance / (signal_slope() * roundness());
+    const float area =
+        std::numbers::pi_v<float> * signal * variance / (signal_slope() * roundness());
     return pixels / (1 + square(signal) * (area < pixels ? std::max(area - 1, 0.0F) : pixels));
   }
 };

@@ -5,14 +5,6 @@
 #include "track/engine.h"
 
 namespace tiepoint {
-namespace {
-
-const ImageView& checked(const ImageView& image) {
-  check(image);
-  return image;
-}
-
-}  // namespace
 
 class Tracker::State {
  public:
@@ -46,8 +38,10 @@ class Tracker::State {
   FrameTracks tracks;
 };
 
-Tracker::Tracker(const ImageView& reference, const TrackOptions& options)
-    : state_(std::make_unique<State>(checked(reference), options)) {}
+Tracker::Tracker(const ImageView& reference, const TrackOptions& options) {
+  check(reference);
+  state_ = std::make_unique<State>(reference, options);
+}
 
 Tracker::Tracker(Tracker&&) noexcept = default;
 Tracker& Tracker::operator=(Tracker&&) noexcept = default;
