@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "tiepoint/device.h"
@@ -16,16 +18,40 @@ inline constexpr int kMaxDescriptors = 1 << 23;
 
 // The two candidates nearest to one query, by Euclidean distance. Of two that are equally near, the
 // earlier comes first. Where there are not two, the index is -1 and the distance NaN.
-struct Neighbours {
+struct alignas(16) Neighbours {
   std::array<int, 2> index;
   std::array<float, 2> distance;
 };
 
-// An exhaustive search on the descriptors as they are; keypoints are not needed. Throws InputError
-// if the two sets' descriptors differ in length.
-std::vector<Neighbours> nearest_neighbours(const FeaturesView& queries,
-                                           const FeaturesView& candidates,
-                                           const Device& device = {});
+// Somebody else's descriptors, in rows without gaps.
+struct DescriptorView {
+  const void* data = nullptr;
+  SampleType type = SampleType::uint8;  // Or float32.
+  int count = 0;
+  int length = 0;
+  Memory memory = Memory::host;
+};
+
+// An exhaustive search on descriptors as they are, which keeps its memory between calls. One thread
+// may use it at a time.
+class NeighbourSearch {
+ public:
+  explicit NeighbourSearch(const Device& device = {});
+  NeighbourSearch(NeighbourSearch&&) noexcept;
+  NeighbourSearch& operator=(NeighbourSearch&&) noexcept;
+  ~NeighbourSearch();
+
+  // The results are in host memory and stay valid until the next call. A descriptor that holds NaN
+  // is near nothing. Throws InputError if the two sets' descriptors differ in length.
+  std::span<const Neighbours> find(const DescriptorView& queries, const DescriptorView& candidates);
+
+  // The device in use; never `automatic`.
+  [[nodiscard]] Device device() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
 
 struct MatchOptions {
   // A feature's nearest neighbour is a match if it is nearer than this fraction of the distance to

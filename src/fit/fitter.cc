@@ -28,7 +28,7 @@ void check(const FitOptions& options) {
   }
 }
 
-void Fitter::fit(const PairList& list, const FitOptions& options, PairOrigin origin) {
+void Fitter::fit(const PairList& list, const FitOptions& options, const Chance& chance) {
   const Context& context = *context_;
   inlier_.reserve(context, list.capacity);
   const RansacProblem problem{list.pairs,        list.count,   options.model,
@@ -42,7 +42,7 @@ void Fitter::fit(const PairList& list, const FitOptions& options, PairOrigin ori
     for_each_team(context, 1, RefineChallenger{problem});
     first = end;
   }
-  for_each_team(context, 1, JudgeFit{problem, origin == PairOrigin::given, inlier_.data()});
+  for_each_team(context, 1, JudgeFit{problem, chance, inlier_.data()});
 }
 
 Fit Fitter::download(int count) const {
@@ -62,7 +62,7 @@ Fit fit(std::span<const PointPair> pairs, const FitOptions& options) {
   const Buffer<PointPair> on_device = upload(*context, std::vector(pairs.begin(), pairs.end()));
   const Buffer<int> count_on_device = upload(*context, std::vector{count});
   Fitter fitter(*context);
-  fitter.fit({on_device.data(), count_on_device.data(), count}, options, PairOrigin::given);
+  fitter.fit({on_device.data(), count_on_device.data(), count}, options, {.trust_unanimity = true});
   return fitter.download(count);
 }
 

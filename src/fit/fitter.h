@@ -16,20 +16,13 @@ struct PairList {
   int capacity = 0;
 };
 
-// Where the pairs come from.
-enum class PairOrigin : std::uint8_t {
-  matched,  // More of them must agree than would by chance.
-  given,    // It is also enough that they all agree.
-};
-
 class Fitter {
  public:
   explicit Fitter(const Context& context) : context_(&context), state_(context, 1) {}
 
   // Enqueues a fit. The device in the options is not used. Allocates only for a larger capacity
   // than before.
-  void fit(const PairList& list, const FitOptions& options,
-           PairOrigin origin = PairOrigin::matched);
+  void fit(const PairList& list, const FitOptions& options, const Chance& chance = {});
 
   // The results, in the context's memory.
   [[nodiscard]] const FitSummary* summary() const { return &state_.data()->best; }

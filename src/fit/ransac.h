@@ -152,11 +152,18 @@ struct RefineChallenger {
   }
 };
 
+// More pairs must agree with a model than would by chance.
+struct Chance {
+  // The area over which the end of a wrong pair may lie; 0 for that which all the ends cover.
+  double area = 0;
+  // Whether pairs that all agree are believed however few they are, as when a person chose them.
+  bool trust_unanimity = false;
+};
+
 // Gives the status and the inlier flags.
 struct JudgeFit {
   RansacProblem problem;
-  // Whether pairs that all agree are believed however few they are, as when a person chose them.
-  bool trust_unanimity;
+  Chance chance;
   std::uint8_t* inlier;
 
   // The inliers that end in different places. Many points matched to one count once.
@@ -208,12 +215,13 @@ struct JudgeFit {
       const double reach = 2 * problem.threshold;
       const double width = std::sqrt(12 * std::abs(xx / n - square(x / n))) + reach;
       const double height = std::sqrt(12 * std::abs(yy / n - square(y / n))) + reach;
-      const double chance = 3.1416 * square(problem.threshold) / (width * height);
+      const double area = chance.area > 0 ? chance.area : width * height;
+      const double hit = 3.1416 * square(problem.threshold) / area;
       const int distinct = distinct_inliers(team, best.transform);
-      ok = (trust_unanimity && best.inliers == n) ||
-           (distinct > sample_size(problem.model) &&
-            log_false_alarms(n - (best.inliers - distinct), distinct, chance) <
-                std::log(kFalseAlarms));
+      ok =
+          (chance.trust_unanimity && best.inliers == n) ||
+          (distinct > sample_size(problem.model) &&
+           log_false_alarms(n - (best.inliers - distinct), distinct, hit) < std::log(kFalseAlarms));
     }
     best.status = Status::ok;
     if (!ok) best = {best.transform.divided_by(kNan), kNan, 0, Status::weak};

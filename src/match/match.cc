@@ -1,94 +1,88 @@
-// The public calls: checks, and the way from host arrays to a Matcher and back.
+// The public calls: checks, and the way from a caller's arrays to a Matcher and back.
 #include "tiepoint/match.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/fail.h"
+#include "core/for_each.h"
 #include "match/matcher.h"
 
 namespace tiepoint {
 namespace {
 
-int descriptor_count(const FeaturesView& features) {
-  const std::size_t values = features.bytes.size() + features.floats.size();
-  const int length = features.descriptor_length;
-  if (values == 0 && features.keypoints.empty()) return 0;
-  if (length == 0) fail<InputError>("the features have no descriptors, so they cannot be matched");
-  if (length < 0 || length > kMaxDescriptorLength) {
-    fail<InputError>("the descriptors have {} values each; the limit is {}", length,
-                     kMaxDescriptorLength);
-  }
-  if (values % length != 0 || (!features.bytes.empty() && !features.floats.empty())) {
-    fail<InputError>("{} bytes and {} floats are not descriptors of length {}",
-                     features.bytes.size(), features.floats.size(), length);
-  }
-  if (values / length > kMaxDescriptors) {
-    fail<InputError>("there are {} descriptors; the limit is {}", values / length, kMaxDescriptors);
-  }
-  const auto bad =
-      std::ranges::find_if_not(features.floats, [](float x) { return std::isfinite(x); });
-  if (bad != features.floats.end()) {
-    fail<InputError>("descriptor {} holds {}, which is not a finite number",
-                     (bad - features.floats.begin()) / length, *bad);
-  }
-  return static_cast<int>(values / length);
-}
-
-// Floats may be bytes in all but type, as OpenCV's SIFT descriptors are.
-bool fits_bytes(const FeaturesView& features) {
-  return features.descriptor_length <= kByteLength &&
-         std::ranges::all_of(features.floats, [](float value) {
-           return value >= 0 && value <= 255 && value == std::trunc(value);
-         });
-}
-
-template <class T>
-Buffer<T> upload_descriptors(const Context& context, const FeaturesView& features) {
-  std::vector<T> values(features.bytes.begin(), features.bytes.end());
-  values.insert(values.end(), features.floats.begin(), features.floats.end());
-  return upload(context, values);
-}
-
-// Two sets of features, checked and copied to a device that suits the job.
-class Job {
+// Puts two sets of descriptors, and their numbers, where a context's kernels can read them.
+class DescriptorLoader {
  public:
-  Job(const FeaturesView& first, const FeaturesView& second, const Device& device) {
-    const std::vector counts = {descriptor_count(first), descriptor_count(second)};
-    if (counts[0] > 0 && counts[1] > 0 && first.descriptor_length != second.descriptor_length) {
+  explicit DescriptorLoader(const Context& context) : context_(&context), counts_(context, 2) {}
+
+  std::array<FeatureList, 2> load(const DescriptorView& first, const DescriptorView& second) {
+    if (first.count > 0 && second.count > 0 && first.length != second.length) {
       fail<InputError>("descriptors of length {} cannot be matched with ones of length {}",
-                       first.descriptor_length, second.descriptor_length);
+                       first.length, second.length);
     }
-    const int length = std::max(1, (counts[0] > 0 ? first : second).descriptor_length);
-    const bool floats = !fits_bytes(first) || !fits_bytes(second);
-    const double seconds_per_pair = floats ? 4e-11 * length : 1e-9;
-    context_ = Context::create(resolve(device, seconds_per_pair * counts[0] * counts[1]));
-    counts_ = upload(*context_, counts);
-    for (int side = 0; side < 2; ++side) {
-      const FeaturesView& features = side == 0 ? first : second;
-      const auto keypoints =
-          upload(*context_, std::vector(features.keypoints.begin(), features.keypoints.end()));
-      owners_.push_back(keypoints.owner());
-      owners_.push_back(floats ? upload_descriptors<float>(*context_, features).owner()
-                               : upload_descriptors<std::uint8_t>(*context_, features).owner());
-      lists.at(side) = {.keypoints = keypoints.data(),
-                        .descriptors = owners_.back().get(),
-                        .floats = floats,
-                        .length = length,
-                        .count = counts_.data() + side,
-                        .capacity = counts[side]};
+    if (const std::array counts = {first.count, second.count}; counts != loaded_counts_) {
+      loaded_counts_ = counts;
+      context_->copy(counts_.data(), loaded_counts_.data(), counts_.size_bytes());
     }
+    const int length = first.count > 0 ? first.length : second.count > 0 ? second.length : 1;
+    return {load(first, length, 0), load(second, length, 1)};
   }
-
-  [[nodiscard]] const Context& context() const { return *context_; }
-
-  std::array<FeatureList, 2> lists;
 
  private:
-  std::unique_ptr<Context> context_;
+  FeatureList load(const DescriptorView& set, int length, int side) {
+    if (set.count < 0 || set.count > kMaxDescriptors || length < 1 ||
+        length > kMaxDescriptorLength) {
+      fail<InputError>(
+          "there are {} descriptors of length {}; there may be up to {}, of length 1 to {}",
+          set.count, length, kMaxDescriptors, kMaxDescriptorLength);
+    }
+    if (set.type != SampleType::uint8 && set.type != SampleType::float32) {
+      fail<InputError>("the descriptors are {}; they must be uint8 or float32", name(set.type));
+    }
+    if (set.memory == Memory::cuda && !context_->is_cuda()) {
+      fail<InputError>("the descriptors are on a GPU but the device is cpu");
+    }
+    const void* values = set.data;
+    if (set.memory != context_->memory() || reinterpret_cast<std::uintptr_t>(values) % 16 != 0) {
+      Buffer<std::byte>& staging = staging_.at(side);
+      const std::size_t bytes = static_cast<std::size_t>(set.count) * length * size_of(set.type);
+      staging.reserve(*context_, bytes);
+      context_->copy(staging.data(), values, bytes);
+      values = staging.data();
+    }
+    return {.descriptors = values,
+            .type = set.type,
+            .length = length,
+            .count = counts_.data() + side,
+            .capacity = set.count};
+  }
+
+  const Context* context_;
   Buffer<int> counts_;
-  std::vector<std::shared_ptr<void>> owners_;
+  std::array<int, 2> loaded_counts_ = {-1, -1};
+  std::array<Buffer<std::byte>, 2> staging_;
 };
+
+// Floats may be bytes in all but type, as OpenCV's SIFT descriptors are. They then go into `bytes`.
+DescriptorView descriptors_of(const FeaturesView& features, std::vector<std::uint8_t>& bytes) {
+  check(features);
+  const int count = static_cast<int>(features.keypoints.size());
+  const int length = features.descriptor_length;
+  if (count > 0 && length == 0) {
+    fail<InputError>("the features have no descriptors, so they cannot be matched");
+  }
+  if (features.floats.empty()) return {features.bytes.data(), SampleType::uint8, count, length};
+  const auto is_byte = [](float value) {
+    return value >= 0 && value <= 255 && value == std::trunc(value);
+  };
+  if (!std::ranges::all_of(features.floats, is_byte)) {
+    return {features.floats.data(), SampleType::float32, count, length};
+  }
+  bytes.assign(features.floats.begin(), features.floats.end());
+  return {bytes.data(), SampleType::uint8, count, length};
+}
 
 FitOptions fit_options(const MatchOptions& options) {
   return {.model = options.model.value_or(Model::rigid),
@@ -109,18 +103,35 @@ void check(const MatchOptions& options) {
   check(fit_options(options));
 }
 
-std::vector<Neighbours> nearest_neighbours(const FeaturesView& queries,
-                                           const FeaturesView& candidates, const Device& device) {
-  const Job job(queries, candidates, device);
-  Matcher matcher(job.context());
-  const TwoNearest* nearest = matcher.find_nearest(job.lists[0], job.lists[1]);
-  std::vector<Neighbours> result;
-  for (const auto& [first, second] : download(job.context(), nearest, job.lists[0].capacity)) {
-    result.push_back(
-        {{index_of(first), index_of(second)},
-         {std::sqrt(squared_distance_of(first)), std::sqrt(squared_distance_of(second))}});
+class NeighbourSearch::State {
+ public:
+  explicit State(const Device& device) : context(Context::create(device)) {}
+
+  std::unique_ptr<Context> context;
+  DescriptorLoader loader{*context};
+  Matcher matcher{*context};
+  Buffer<Neighbours> results;  // In host memory.
+};
+
+NeighbourSearch::NeighbourSearch(const Device& device) : state_(std::make_unique<State>(device)) {}
+NeighbourSearch::NeighbourSearch(NeighbourSearch&&) noexcept = default;
+NeighbourSearch& NeighbourSearch::operator=(NeighbourSearch&&) noexcept = default;
+NeighbourSearch::~NeighbourSearch() = default;
+
+Device NeighbourSearch::device() const { return state_->context->device(); }
+
+std::span<const Neighbours> NeighbourSearch::find(const DescriptorView& queries,
+                                                  const DescriptorView& candidates) {
+  const Context& context = *state_->context;
+  const auto [first, second] = state_->loader.load(queries, candidates);
+  Buffer<Neighbours>& results = state_->results;
+  if (std::cmp_less(results.size(), queries.count)) {
+    results = Buffer<Neighbours>(context, queries.count, Memory::host);
   }
-  return result;
+  for_each(context, queries.count,
+           PublishNeighbours{state_->matcher.find_nearest(first, second), results.data()});
+  context.synchronize();
+  return results.span().first(queries.count);
 }
 
 Matches match(const FeaturesView& first, const FeaturesView& second, const MatchOptions& options) {
@@ -128,26 +139,34 @@ Matches match(const FeaturesView& first, const FeaturesView& second, const Match
   if (!options.root && first.root != second.root) {
     fail<InputError>("one set of descriptors is RootSIFT and the other plain; leave root on");
   }
-  Job job(first, second, options.device);
-  for (int side = 0; side < 2; ++side) {
+  std::array<std::vector<std::uint8_t>, 2> converted;
+  const DescriptorView queries = descriptors_of(first, converted[0]);
+  const DescriptorView candidates = descriptors_of(second, converted[1]);
+  const bool bytes = queries.type == SampleType::uint8 && candidates.type == SampleType::uint8;
+  const double seconds_per_pair = bytes ? 1e-9 : 3e-11 * queries.length;
+  const auto context =
+      Context::create(resolve(options.device, seconds_per_pair * queries.count * candidates.count));
+
+  DescriptorLoader loader(*context);
+  std::array<FeatureList, 2> lists = loader.load(queries, candidates);
+  std::array<Buffer<Keypoint>, 2> keypoints;
+  for (const int side : {0, 1}) {
     const FeaturesView& features = side == 0 ? first : second;
-    FeatureList& list = job.lists.at(side);
-    if (std::cmp_not_equal(features.keypoints.size(), list.capacity)) {
-      fail<InputError>("there are {} keypoints but {} descriptors", features.keypoints.size(),
-                       list.capacity);
-    }
-    list.take_root = options.root && !features.root && !list.floats && list.length == kByteLength;
+    keypoints.at(side) =
+        upload(*context, std::vector(features.keypoints.begin(), features.keypoints.end()));
+    FeatureList& list = lists.at(side);
+    list.keypoints = keypoints.at(side).data();
+    list.take_root = options.root && !features.root && bytes && list.length == kByteLength;
   }
 
-  const Context& context = job.context();
-  Matcher matcher(context);
-  const PairList list = matcher.match(job.lists[0], job.lists[1], options);
-  const int count = download(context, list.count, 1).front();
-  Matches result{.matches = download(context, matcher.matches(), count),
-                 .pairs = download(context, list.pairs, count),
-                 .device = context.device()};
+  Matcher matcher(*context);
+  const PairList list = matcher.match(lists[0], lists[1], options);
+  const int count = download(*context, list.count, 1).front();
+  Matches result{.matches = download(*context, matcher.matches(), count),
+                 .pairs = download(*context, list.pairs, count),
+                 .device = context->device()};
   if (options.model) {
-    Fitter fitter(context);
+    Fitter fitter(*context);
     fitter.fit(list, fit_options(options));
     result.fit = fitter.download(count);
   }

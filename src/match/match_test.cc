@@ -41,7 +41,7 @@ class Matching : public test::BackendTest {
     Features set{.descriptor_length = length};
     for (int i = 0; i < count; ++i) {
       set.keypoints.push_back(
-          {static_cast<float>(random_() % 1000), static_cast<float>(random_() % 1000)});
+          {static_cast<float>(random_() % 1000), static_cast<float>(random_() % 1000), 2});
     }
     set.bytes.resize(static_cast<std::size_t>(count) * length);
     for (auto& byte : set.bytes) byte = random_() % levels * (255 / (levels - 1));
@@ -61,7 +61,7 @@ class Matching : public test::BackendTest {
     Features other = set;
     const std::size_t count = set.keypoints.size();
     for (std::size_t i = 0; i < count; ++i) {
-      other.keypoints[count - 1 - i] = {set.keypoints[i].x + 7, set.keypoints[i].y - 3};
+      other.keypoints[count - 1 - i] = {set.keypoints[i].x + 7, set.keypoints[i].y - 3, 2};
       for (std::size_t k = 0; k < 128; ++k) {
         other.bytes[(count - 1 - i) * 128 + k] = set.bytes[i * 128 + k] ^ (random_() % 4);
       }
@@ -69,9 +69,21 @@ class Matching : public test::BackendTest {
     return other;
   }
 
+  static std::vector<Neighbours> nearest(const Features& queries, const Features& candidates) {
+    const auto rows = [](const Features& set) -> DescriptorView {
+      const int count = static_cast<int>(set.keypoints.size());
+      if (set.floats.empty())
+        return {set.bytes.data(), SampleType::uint8, count, set.descriptor_length};
+      return {set.floats.data(), SampleType::float32, count, set.descriptor_length};
+    };
+    NeighbourSearch search(device());
+    const std::span<const Neighbours> found = search.find(rows(queries), rows(candidates));
+    return {found.begin(), found.end()};
+  }
+
   static void expect_exact(const Features& queries, const Features& candidates, float tolerance,
                            std::size_t step = 1) {
-    const std::vector<Neighbours> found = nearest_neighbours(queries, candidates, device());
+    const std::vector<Neighbours> found = nearest(queries, candidates);
     ASSERT_EQ(found.size(), queries.keypoints.size());
     for (std::size_t i = 0; i < found.size(); i += step) {
       const Neighbours expected = nearest_of(queries, i, candidates);
@@ -128,7 +140,7 @@ TEST_P(Matching, ThreeHundredThousandDescriptorsMatch) {
   const Matches found = run(many, few, {.ratio = 0.1, .root = false});
   ASSERT_EQ(found.matches.size(), 6);
   EXPECT_EQ(found.matches.back().first, 299999);
-  EXPECT_EQ(nearest_neighbours(few, many, device()).back().index[0], 299999);
+  EXPECT_EQ(nearest(few, many).back().index[0], 299999);
 }
 
 TEST_P(Matching, ListsMatchesInOrderAndFitsThem) {

@@ -4,20 +4,23 @@
 
 namespace tiepoint {
 
-MatchSide Matcher::reserve(const FeatureList& features, Scratch& scratch) const {
+MatchSide Matcher::reserve(const FeatureList& features, bool floats, Scratch& scratch) const {
   const int capacity = round_up(features.capacity, kRowMultiple);
-  const int length = features.floats ? round_up(features.length, 4) : kByteLength;
-  scratch.values.reserve(*context_, (features.floats ? sizeof(float) : 1) * capacity * length);
-  scratch.norms.reserve(*context_, capacity + 1);
+  const int length = floats ? round_up(features.length, 4) : kByteLength;
+  const std::size_t rows = capacity + kRowMultiple;
+  scratch.values.reserve(*context_, rows * length * (floats ? sizeof(float) : 1));
+  scratch.norms.reserve(*context_, rows);
   scratch.nearest.reserve(*context_, capacity);
   return {features,
-          {scratch.values.data(), features.floats ? nullptr : scratch.norms.data(), length,
-           features.count, capacity},
+          {scratch.values.data(), floats ? nullptr : scratch.norms.data(), length, features.count,
+           capacity},
           scratch.nearest.data()};
 }
 
 MatchSides Matcher::prepare(const FeatureList& first, const FeatureList& second) {
-  const MatchSides sides{reserve(first, scratch_[0]), reserve(second, scratch_[1])};
+  const bool floats = first.type != SampleType::uint8 || second.type != SampleType::uint8 ||
+                      first.length > kByteLength;
+  const MatchSides sides{reserve(first, floats, scratch_[0]), reserve(second, floats, scratch_[1])};
   for_each(*context_, sides.first.rows.capacity + sides.second.rows.capacity,
            PrepareDescriptors{{sides.first, sides.second}});
   return sides;

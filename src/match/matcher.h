@@ -21,7 +21,7 @@ inline FeatureList sift_list(const DeviceFeatures& features, bool root) {
 }
 
 // Calls only enqueue, and allocate only for larger lists than before. Their results are in the
-// context's memory and last until the next call. The two lists' descriptors must be of one kind.
+// context's memory and last until the next call. The two lists' descriptors must be of one length.
 class Matcher {
  public:
   explicit Matcher(const Context& context) : context_(&context) {}
@@ -41,7 +41,7 @@ class Matcher {
     Buffer<TwoNearest> nearest;
   };
 
-  MatchSide reserve(const FeatureList& features, Scratch& scratch) const;
+  MatchSide reserve(const FeatureList& features, bool floats, Scratch& scratch) const;
   MatchSides prepare(const FeatureList& first, const FeatureList& second);
   void search(const MatchSide& queries, const MatchSide& candidates) const;
 

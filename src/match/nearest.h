@@ -37,7 +37,7 @@ inline constexpr int kRowMultiple = 64;
 // The squared norm of a padding row of bytes. No real |b|^2 - 2 a.b reaches it.
 inline constexpr int kPaddingNorm = (1 << 23) - 1;
 
-// Descriptors in the form that the kernels take.
+// Descriptors in the form that the kernels take. They may read kRowMultiple rows past the capacity.
 struct PaddedRows {
   void* values = nullptr;
   int* norms = nullptr;  // The sum of squares of each row of bytes; null for floats.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarpSize;
-constexpr int kMostBlocks = 8192;
+constexpr int kBlocksPerProcessor = 4;
 
 // One block's work.
 struct Piece {
@@ -23,12 +23,17 @@ struct Piece {
   int end_candidate;
 };
 
-// Calls body(piece) for this block's share of all pairs of descriptors.
+// Calls body(piece) for this block's share of all pairs of descriptors. Slices are cut so that
+// every block gets about the same number of pieces.
 template <class Body>
-__device__ __forceinline__ void for_pieces(const NearestSearch& search, int queries, int slice,
+__device__ __forceinline__ void for_pieces(const NearestSearch& search, int queries, int longest,
                                            const Body& body) {
   const int candidates = round_up(*search.candidates.count, kRowMultiple);
   const int groups = ceil_div(*search.queries.count, queries);
+  if (candidates == 0 || groups == 0) return;
+  const long long fewest = static_cast<long long>(groups) * ceil_div(candidates, longest);
+  const auto slices = static_cast<int>(round_up<long long>(fewest, gridDim.x) / groups);
+  const int slice = round_up(ceil_div(candidates, slices), kRowMultiple);
   const long long pieces = static_cast<long long>(groups) * ceil_div(candidates, slice);
   for (long long piece = blockIdx.x; piece < pieces; piece += gridDim.x) {
     const int first = static_cast<int>(piece / groups) * slice;
@@ -39,6 +44,18 @@ __device__ __forceinline__ void for_pieces(const NearestSearch& search, int quer
 __device__ __forceinline__ void keep_two(TwoNearest& two, Neighbour neighbour) {
   two.second = min(two.second, max(two.first, neighbour));
   two.first = min(two.first, neighbour);
+}
+
+// The two best of kLanes neighbouring lanes, for all of them.
+template <int kLanes>
+__device__ __forceinline__ TwoNearest gather(TwoNearest two) {
+#pragma unroll
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    const Neighbour first = __shfl_xor_sync(kWholeWarp, two.first, distance);
+    two.second = min(two.second, __shfl_xor_sync(kWholeWarp, two.second, distance));
+    keep_two(two, first);
+  }
+  return two;
 }
 
 // Whatever loses the contest for first place goes on to the contest for second.
@@ -66,15 +83,15 @@ constexpr int kWarpQueries = 16 * kTiles;
 constexpr int kLongestSlice = 1024;  // A lane sees a quarter, whose places fit in 8 bits.
 static_assert(kRowMultiple % kWarpQueries == 0);
 
-// A lane's 32 bytes of one descriptor. A dot product may take the bytes in any order, so they come
+// A lane's 32 bytes of one candidate. A dot product may take the bytes in any order, so they come
 // straight from global memory in two wide loads.
 struct Quarter {
   uint4 low;
   uint4 high;
+  int2 norms;  // Of the two candidates whose products the lane gets.
 
-  __device__ __forceinline__ static Quarter load(const PaddedRows& rows, int row, int part) {
-    const uint4* words = static_cast<const uint4*>(rows.values) + std::size_t{8} * row + part;
-    return {__ldg(words), __ldg(words + 4)};
+  __device__ __forceinline__ static Quarter load(const uint4* words, const int2* norms) {
+    return {__ldg(words), __ldg(words + 4), __ldg(norms)};
   }
 
   [[nodiscard]] __device__ __forceinline__ std::uint32_t word(int i) const {
@@ -92,50 +109,45 @@ __device__ __forceinline__ TwoNearest gather_quad(const Keys& keys, int norm, in
     return key >> 8 == kPaddingNorm ? kNoNeighbour
                                     : make_neighbour(static_cast<float>(norm + (key >> 8)), index);
   };
-  TwoNearest two{neighbour(keys.first), neighbour(keys.second)};
-#pragma unroll
-  for (int distance = 1; distance <= 2; distance *= 2) {
-    const Neighbour first = __shfl_xor_sync(kWholeWarp, two.first, distance);
-    two.second = min(two.second, __shfl_xor_sync(kWholeWarp, two.second, distance));
-    keep_two(two, first);
-  }
-  return two;
+  return gather<4>({neighbour(keys.first), neighbour(keys.second)});
 }
 
-__global__ void __launch_bounds__(kThreads, 3)
+__global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     nearest_bytes(const __grid_constant__ NearestSearch search) {
   const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
   const int row = lane / 4;
   const int part = lane % 4;
   const int queries = *search.queries.count;
-  // Shorter slices give a small job enough pieces to fill the GPU.
-  const float pairs = static_cast<float>(queries) * static_cast<float>(*search.candidates.count);
-  const int slice = pairs > 4e7F ? kLongestSlice : kLongestSlice / 4;
-
-  for_pieces(search, kWarps * kWarpQueries, slice, [&](const Piece& piece) {
+  for_pieces(search, kWarps * kWarpQueries, kLongestSlice, [&](const Piece& piece) {
     const int first = piece.first_query + static_cast<int>(threadIdx.x) / kWarpSize * kWarpQueries;
     if (first >= queries) return;
+    // The same bytes of the queries, word by word: wide loads would tie them to registers in an
+    // order that the tensor cores cannot take.
+    const std::uint32_t* words = static_cast<const std::uint32_t*>(search.queries.values) +
+                                 std::size_t{32} * (first + row) + 4 * part;
     std::uint32_t a[kTiles][4][4];
 #pragma unroll
     for (int half = 0; half < 2 * kTiles; ++half) {
-      const Quarter query = Quarter::load(search.queries, first + 8 * half + row, part);
 #pragma unroll
-      for (int i = 0; i < 8; ++i) a[half / 2][i / 2][half % 2 + 2 * (i % 2)] = query.word(i);
+      for (int i = 0; i < 8; ++i) {
+        a[half / 2][i / 2][half % 2 + 2 * (i % 2)] = __ldg(words + 256 * half + i / 4 * 16 + i % 4);
+      }
     }
 
     Keys keys[2 * kTiles];
-    const int2* norms = reinterpret_cast<const int2*>(search.candidates.norms) + part;
-    Quarter next = Quarter::load(search.candidates, piece.first_candidate + row, part);
-    int2 next_norm = __ldg(norms + piece.first_candidate / 2);
-#pragma unroll 2
-    for (int column = piece.first_candidate; column < piece.end_candidate; column += 8) {
+    const uint4* values = static_cast<const uint4*>(search.candidates.values) +
+                          std::size_t{8} * (piece.first_candidate + row) + part;
+    const int2* norms =
+        reinterpret_cast<const int2*>(search.candidates.norms + piece.first_candidate) + part;
+    Quarter next = Quarter::load(values, norms);
+    const int places = (piece.end_candidate - piece.first_candidate) / 4;
+    __builtin_assume(places % 16 == 0);
+#pragma unroll 4
+    for (int place = 0; place < places; place += 2) {
       const Quarter b = next;
-      const int place = (column - piece.first_candidate) / 4;
-      const int left = next_norm.x * 256 + place;
-      const int right = next_norm.y * 256 + place + 1;
-      const int ahead = min(column + 8, piece.end_candidate - 8);
-      next = Quarter::load(search.candidates, ahead + row, part);
-      next_norm = __ldg(norms + ahead / 2);
+      const int left = b.norms.x * 256 + place;
+      const int right = b.norms.y * 256 + place + 1;
+      next = Quarter::load(values += 64, norms += 4);
       int dots[kTiles][4] = {};
 #pragma unroll
       for (int i = 0; i < 4 * kTiles; ++i) {
@@ -167,49 +179,76 @@ __global__ void __launch_bounds__(kThreads, 3)
   });
 }
 
-constexpr int kFloatSlice = 256;
-constexpr int kFloatColumns = 32;
+constexpr int kFloatTile = 64;   // Queries, and candidates, that a block compares at a time.
+constexpr int kFloatDepth = 16;  // Their values in shared memory, in fours.
+static_assert(kRowMultiple % kFloatTile == 0);
 
-// A thread has one query. All threads of a warp read the same candidate, which is a broadcast.
-__global__ void __launch_bounds__(kThreads)
-    nearest_floats(const __grid_constant__ NearestSearch search) {
-  const std::size_t quads = search.queries.length / 4;
-  for_pieces(search, kThreads, kFloatSlice, [&](const Piece& piece) {
-    const int query = piece.first_query + static_cast<int>(threadIdx.x);
-    if (query >= *search.queries.count) return;
-    const float4* own = static_cast<const float4*>(search.queries.values) + query * quads;
-    TwoNearest two;
-    for (int column = piece.first_candidate; column < piece.end_candidate;
-         column += kFloatColumns) {
-      const float4* others = static_cast<const float4*>(search.candidates.values) + column * quads;
-      float sums[kFloatColumns] = {};
-      for (std::size_t k = 0; k < quads; ++k) {
-        const float4 a = __ldg(own + k);
+// The odd pitch spreads the rows over the banks.
+using FloatTile = float4[kFloatTile][kFloatDepth + 1];
+
+__device__ __forceinline__ void stage(const PaddedRows& rows, int first_row, int first_quad,
+                                      FloatTile& tile) {
+  const int quads = rows.length / 4;
+  const auto* values = static_cast<const float4*>(rows.values);
 #pragma unroll
-        for (int i = 0; i < kFloatColumns; ++i) {
-          const float4 b = __ldg(others + i * quads + k);
-          for (const float gap : {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}) sums[i] += gap * gap;
+  for (int step = 0; step < kFloatTile * kFloatDepth; step += kThreads) {
+    const int i = step + static_cast<int>(threadIdx.x);
+    const int quad = first_quad + i % kFloatDepth;
+    const std::ptrdiff_t row = first_row + i / kFloatDepth;
+    if (quad < quads) tile[i / kFloatDepth][i % kFloatDepth] = __ldg(values + row * quads + quad);
+  }
+}
+
+// A thread has every 16th query and every 8th candidate of the tiles.
+__global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
+    nearest_floats(const __grid_constant__ NearestSearch search) {
+  __shared__ FloatTile queries;
+  __shared__ FloatTile candidates;
+  const int row = static_cast<int>(threadIdx.x) / 8;
+  const int column = static_cast<int>(threadIdx.x) % 8;
+  const int quads = search.queries.length / 4;
+  for_pieces(search, kFloatTile, kLongestSlice, [&](const Piece& piece) {
+    TwoNearest two[4];
+    for (int first = piece.first_candidate; first < piece.end_candidate; first += kFloatTile) {
+      float sums[4][8] = {};
+      for (int quad = 0; quad < quads; quad += kFloatDepth) {
+        __syncthreads();
+        stage(search.queries, piece.first_query, quad, queries);
+        stage(search.candidates, first, quad, candidates);
+        __syncthreads();
+        for (int k = 0; k < min(kFloatDepth, quads - quad); ++k) {
+#pragma unroll
+          for (int i = 0; i < 32; ++i) {
+            const float4 a = queries[row + i % 4 * 16][k];
+            const float4 b = candidates[column + i / 4 * 8][k];
+            float& sum = sums[i % 4][i / 4];
+            for (const float gap : {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}) sum += gap * gap;
+          }
         }
       }
 #pragma unroll
-      for (int i = 0; i < kFloatColumns; ++i) {
-        if (sums[i] < kInfinity) keep_two(two, make_neighbour(sums[i], column + i));
+      for (int i = 0; i < 32; ++i) {
+        const float sum = sums[i % 4][i / 4];
+        if (sum < kInfinity) keep_two(two[i % 4], make_neighbour(sum, first + column + i / 4 * 8));
       }
     }
-    merge(search.nearest + query, two);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const TwoNearest best = gather<8>(two[i]);
+      const int query = piece.first_query + row + 16 * i;
+      if (column == i && query < *search.queries.count) merge(search.nearest + query, best);
+    }
   });
 }
 
 }  // namespace
 
 void find_nearest_cuda(const Context& context, const NearestSearch& search) {
-  const long long pieces = static_cast<long long>(ceil_div(search.queries.capacity, kThreads)) *
-                           ceil_div(search.candidates.capacity, kFloatSlice);
-  const bool bytes = search.queries.norms != nullptr;
-  const auto blocks =
-      std::min<long long>(bytes ? ceil_div(pieces, 8LL) + 256 : pieces, kMostBlocks);
-  launch(context, bytes ? nearest_bytes : nearest_floats, {static_cast<int>(blocks), kThreads},
-         search);
+  int processors = 0;
+  check_cuda(
+      cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, context.device().index));
+  launch(context, search.queries.norms != nullptr ? nearest_bytes : nearest_floats,
+         {kBlocksPerProcessor * processors, kThreads}, search);
 }
 
 }  // namespace tiepoint

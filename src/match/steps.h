@@ -14,9 +14,9 @@ namespace tiepoint {
 // Features in a context's memory, with their number there too.
 struct FeatureList {
   const Keypoint* keypoints = nullptr;
-  // Rows without gaps: of floats, or of at most kByteLength bytes, aligned to 16.
+  // Rows without gaps, aligned to 16 bytes.
   const void* descriptors = nullptr;
-  bool floats = false;
+  SampleType type = SampleType::uint8;  // Or float32.
   int length = kByteLength;
   // Whether these are plain SIFT descriptors that are to be compared as RootSIFT.
   bool take_root = false;
@@ -59,16 +59,20 @@ struct MatchSide {
 
   TIEPOINT_HD void prepare_floats(std::ptrdiff_t index, bool real) const {
     float* row = static_cast<float*>(rows.values) + index * rows.length;
-    const auto* values = static_cast<const float*>(features.descriptors);
+    const auto value = [&](std::ptrdiff_t at) -> float {
+      if (features.type == SampleType::float32)
+        return static_cast<const float*>(features.descriptors)[at];
+      return static_cast<const std::uint8_t*>(features.descriptors)[at];
+    };
     for (int i = 0; i < rows.length; ++i) {
-      row[i] = !real ? kNan : i < features.length ? values[index * features.length + i] : 0;
+      row[i] = !real ? kNan : i < features.length ? value(index * features.length + i) : 0;
     }
   }
 
   TIEPOINT_HD void prepare(int index) const {
     if (index >= round_up(*features.count, kRowMultiple)) return;
     nearest[index] = {};
-    if (features.floats) {
+    if (rows.norms == nullptr) {
       prepare_floats(index, index < *features.count);
     } else {
       prepare_bytes(index, index < *features.count);
@@ -83,6 +87,18 @@ struct PrepareDescriptors {
   TIEPOINT_HD void operator()(int index) const {
     const bool second = index >= sides[0].rows.capacity;
     sides[second ? 1 : 0].prepare(second ? index - sides[0].rows.capacity : index);
+  }
+};
+
+struct PublishNeighbours {
+  const TwoNearest* nearest;
+  Neighbours* neighbours;
+
+  TIEPOINT_HD void operator()(int index) const {
+    const auto [first, second] = nearest[index];
+    neighbours[index] = {
+        {index_of(first), index_of(second)},
+        {std::sqrt(squared_distance_of(first)), std::sqrt(squared_distance_of(second))}};
   }
 };
 

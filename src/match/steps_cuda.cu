@@ -4,6 +4,7 @@
 namespace tiepoint {
 
 TIEPOINT_GPU_STEP(PrepareDescriptors);
+TIEPOINT_GPU_STEP(PublishNeighbours);
 TIEPOINT_GPU_STEP(SelectMatches);
 TIEPOINT_GPU_STEP(ListMatches);
 

@@ -21,8 +21,9 @@ TIEPOINT_HD T to_sample(float value) {
     constexpr T kHighest = std::numeric_limits<T>::max();
     constexpr auto kHigh = static_cast<float>(sizeof(T) < 4 ? kHighest : kHighest / 256 * 256);
     constexpr auto kLow = static_cast<float>(std::numeric_limits<T>::lowest());
-    const float above = value > kLow ? value : kLow;
-    return static_cast<T>(std::rint(above < kHigh ? above : kHigh));
+    const float whole = std::rint(value);
+    const float above = whole > kLow ? whole : kLow;
+    return static_cast<T>(above < kHigh ? above : kHigh);
   }
 }
 
@@ -51,6 +52,18 @@ struct ChannelWarp {
     return *reinterpret_cast<const T*>(static_cast<const char*>(source.data) +
                                        std::clamp(y, 0, source.height - 1) * source.row_stride +
                                        std::clamp(x, 0, source.width - 1) * source.pixel_stride);
+  }
+
+  // The frame's pixels as squares.
+  [[nodiscard]] TIEPOINT_HD Cover cover(const LocalMap& local) const {
+    return Sampler{.plane = sampler.plane, .reach = 0.5F}.cover(local);
+  }
+
+  template <class T>
+  [[nodiscard]] TIEPOINT_HD T nearest_or_fill(const LocalMap& local, float x, float y) const {
+    if (!cover(local).has(x, y)) return static_cast<T>(fill);
+    return source_at<T>(local.left + static_cast<int>(std::floor(x + 0.5F)),
+                        local.top + static_cast<int>(std::floor(y + 0.5F)));
   }
 
   // Linear interpolation between those of the four pixels that are valid.
@@ -84,12 +97,10 @@ struct ChannelWarp {
     float x = 0;
     float y = 0;
     local.place(static_cast<float>(dx), static_cast<float>(dy), x, y);
-    Sampler whole_pixels = sampler;
-    whole_pixels.reach = 0.5F;
-    if (whole_pixels.covers(local, x, y) == 0) return static_cast<T>(fill);
-    const T nearest = source_at<T>(local.left + static_cast<int>(std::floor(x + 0.5F)),
-                                   local.top + static_cast<int>(std::floor(y + 0.5F)));
-    if (sampler.plane.data == nullptr || !is_valid(nearest)) return nearest;
+    const T nearest = nearest_or_fill<T>(local, x, y);
+    if (sampler.plane.data == nullptr || !cover(local).has(x, y) || !is_valid(nearest)) {
+      return nearest;
+    }
     const T linear = to_sample<T>(between_valid<T>(local, x, y));
     return is_valid(linear) ? linear : nearest;
   }

@@ -6,39 +6,56 @@
 namespace tiepoint {
 namespace {
 
-// The pixels of a row that need more than rounding are few, except for `nearest`.
+constexpr int kPixels = kPatch * kPatch;
+
 template <class T>
-void finish_row(const ChannelWarp& job, const LocalMap& local, int dy, const float* values,
-                int count, T* result) {
-  const int step = job.channels;
-  int missing = 0;
-  std::array<T, kPatch> samples;
-  for (int dx = 0; dx < kPatch; ++dx) {
-    samples[dx] = to_sample<T>(values[dx]);
-    missing += std::isnan(values[dx]) ? 1 : 0;
-  }
-  if (missing > 0 || job.source.invalid.count > 0) {
-    for (int dx = 0; dx < count; ++dx) samples[dx] = job.finish<T>(values[dx], local, dx, dy);
-  }
-  if (step == 1 && count == kPatch) {
-    std::ranges::copy(samples, result);
-  } else {
-    for (int dx = 0; dx < count; ++dx, result += step) *result = samples[dx];
+void copy_nearest(const ChannelWarp& job, const LocalMap& local, std::array<T, kPixels>& samples) {
+  for (int dy = 0; dy < kPatch; ++dy) {
+    std::array<float, kPatch> x;
+    std::array<float, kPatch> y;
+    for (int dx = 0; dx < kPatch; ++dx) {
+      local.place(static_cast<float>(dx), static_cast<float>(dy), x[dx], y[dx]);
+    }
+    for (int dx = 0; dx < kPatch; ++dx) {
+      samples[dy * kPatch + dx] = job.nearest_or_fill<T>(local, x[dx], y[dx]);
+    }
   }
 }
 
+// The compiler vectorises the first loop. Few pixels need more than that.
 template <class T>
-void warp_patch(const ChannelWarp& job, int left, int top) {
-  const LocalMap local = LocalMap::at(job.map, left, top);
-  alignas(64) std::array<float, std::size_t{kPatch} * kPatch> values;
-  if (job.sampler.plane.data == nullptr) {
-    values.fill(kNan);
-  } else {
-    sample_patch_cpu(job.sampler, local, values.data());
+void interpolate(const ChannelWarp& job, const LocalMap& local, std::array<T, kPixels>& samples) {
+  alignas(64) std::array<float, kPixels> values;
+  sample_patch_cpu(job.sampler, local, values.data());
+  int missing = 0;
+  for (int i = 0; i < kPixels; ++i) {
+    samples[i] = to_sample<T>(values[i]);
+    missing += std::isnan(values[i]) ? 1 : 0;
   }
+  if (missing == 0 && job.source.invalid.count == 0) return;
+  for (int i = 0; i < kPixels; ++i) {
+    samples[i] = job.finish<T>(values[i], local, i % kPatch, i / kPatch);
+  }
+}
+
+// Takes a copy of the job, which the stores cannot be thought to change.
+template <class T>
+void warp_patch(const ChannelWarp job, int left, int top) {
+  const LocalMap local = LocalMap::at(job.map, left, top);
+  std::array<T, kPixels> samples;
+  if (job.sampler.plane.data == nullptr) {
+    copy_nearest(job, local, samples);
+  } else {
+    interpolate(job, local, samples);
+  }
+  const int columns = std::min(kPatch, job.width - left);
   for (int dy = 0; dy < std::min(kPatch, job.height - top); ++dy) {
-    finish_row(job, local, dy, &values[dy * kPatch], std::min(kPatch, job.width - left),
-               &job.result_at<T>(left, top + dy));
+    const T* row = &samples[dy * kPatch];
+    if (job.channels == 1 && columns == kPatch) {
+      std::copy_n(row, kPatch, &job.result_at<T>(left, top + dy));
+    } else {
+      for (int dx = 0; dx < columns; ++dx) job.result_at<T>(left + dx, top + dy) = row[dx];
+    }
   }
 }
 

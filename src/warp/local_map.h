@@ -12,6 +12,18 @@
 
 namespace tiepoint {
 
+// A float, or a vector of consecutive ones.
+template <class V>
+TIEPOINT_LANES V read_lanes(const float* from) {
+  if constexpr (std::is_same_v<V, float>) {
+    return *from;
+  } else {
+    V value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  }
+}
+
 // H(anchor + d) = (left, top) + fraction + J d / (1 + tilt . d), exactly.
 struct LocalMap {
   int left, top;
@@ -50,6 +62,15 @@ struct LocalMap {
   }
 };
 
+// The positions that have values, measured from a LocalMap's (left, top).
+struct Cover {
+  float left, top, right, bottom;
+
+  [[nodiscard]] TIEPOINT_HD bool has(float x, float y) const {
+    return x >= left && x < right && y >= top && y < bottom;
+  }
+};
+
 // Reads a plane, which has a border of kSplineBorder, through a LocalMap.
 struct Sampler {
   // Spline coefficients, or else pixels to interpolate linearly.
@@ -59,13 +80,10 @@ struct Sampler {
   // negative.
   float reach = 0;
 
-  // Whether a position that is measured from the map's corner has a value; a mask for a vector.
-  template <class V>
-  TIEPOINT_LANES auto covers(const LocalMap& map, const V& x, const V& y) const {
-    return (x >= static_cast<float>(-map.left) - reach) &
-           (x < static_cast<float>(plane.width - 1 - map.left) + reach) &
-           (y >= static_cast<float>(-map.top) - reach) &
-           (y < static_cast<float>(plane.height - 1 - map.top) + reach);
+  [[nodiscard]] TIEPOINT_HD Cover cover(const LocalMap& map) const {
+    return {static_cast<float>(-map.left) - reach, static_cast<float>(-map.top) - reach,
+            static_cast<float>(plane.width - 1 - map.left) + reach,
+            static_cast<float>(plane.height - 1 - map.top) + reach};
   }
 
   template <class V>
@@ -87,15 +105,7 @@ struct Sampler {
     for (int j = 0; j < 4; ++j, first += plane.stride) {
       V row{};
       TIEPOINT_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        V tap;
-        if constexpr (std::is_same_v<V, float>) {
-          tap = first[i];
-        } else {
-          std::memcpy(&tap, first + i, sizeof tap);
-        }
-        row += wx[i] * tap;
-      }
+      for (int i = 0; i < 4; ++i) row += wx[i] * read_lanes<V>(first + i);
       value += wy[j] * row;
     }
     return value;
@@ -106,7 +116,7 @@ struct Sampler {
     float x = 0;
     float y = 0;
     map.place(static_cast<float>(dx), static_cast<float>(dy), x, y);
-    if (covers(map, x, y) == 0) return kNan;
+    if (!cover(map).has(x, y)) return kNan;
     const float column = std::floor(x);
     const float row = std::floor(y);
     float wx[4];

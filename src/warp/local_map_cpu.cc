@@ -40,13 +40,14 @@ void sample_patch(const Sampler& shared_sampler, const LocalMap& shared_map,
   const LocalMap map = shared_map;
   const hn::ScalableTag<float> d;
   const hn::ScalableTag<std::int32_t> di;
+  const Cover cover = sampler.cover(map);
   const Floats lanes = hn::Iota(d, 0).raw;
   for (int i = 0; i < kPatch * kPatch; i += kN) {
     const int dy = i / kPatch;
     Floats x;
     Floats y;
     map.place(lanes + static_cast<float>(i % kPatch), static_cast<float>(dy), x, y);
-    const Ints covered = sampler.covers(map, x, y);
+    const Ints covered = x >= cover.left && x < cover.right && y >= cover.top && y < cover.bottom;
     const Floats column = hn::Floor(as_highway(x)).raw;
     const Floats row = hn::Floor(as_highway(y)).raw;
     Floats wx[4];
