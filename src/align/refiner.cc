@@ -1,0 +1,101 @@
+#include "align/refiner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tiepoint::alignment {
+namespace {
+
+constexpr int kSubset = 21;
+constexpr int kTrackedPoints = 64;
+constexpr int kTrackerRange = 4;
+constexpr int kLeastTiles = 4;
+// No coarser level will do better than this many pixels.
+constexpr double kPrecise = 0.02;
+
+}  // namespace
+
+bool is_acceptable(const Solution& solution) {
+  return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= 0.45;
+}
+
+bool is_convincing(const Solution& solution) {
+  return is_acceptable(solution) && solution.level == 0 && solution.support() >= 0.6;
+}
+
+Refiner::Refiner(const Context& context, const Field& field, Model model, const Plane<float>& spare)
+    : context_(&context),
+      field_(field),
+      model_(model),
+      solver_(context, field, model, spare),
+      tracked_level_(std::max(field.coarse - 2, std::min(field.coarse, 1))) {
+  const int width = field.width(tracked_level_);
+  const int height = field.height(tracked_level_);
+  TrackOptions options{
+      .subset = kSubset, .search = kTrackerRange, .reference = TrackReference::first};
+  options.step =
+      std::max(static_cast<int>(std::sqrt(width * height / kTrackedPoints)), kSubset / 2);
+  if (std::min(width, height) >= 3 * kSubset) {
+    tracker_ = std::make_unique<tracking::Engine>(context, width, height, options);
+  }
+}
+
+void Refiner::set_reference(const Scene& reference) {
+  reference_ = &reference;
+  tracker_knows_reference_ = false;
+}
+
+void Refiner::set_frame(const Scene& frame) {
+  frame_ = &frame;
+  solver_.compare(*reference_, frame);
+}
+
+Transform Refiner::track(const Start& start) {
+  const int level = tracked_level_;
+  if (!tracker_ || start.level < level) return start.map;
+  if (!std::exchange(tracker_knows_reference_, true)) {
+    tracker_->set_reference(view_of(*context_, reference_->level(level)));
+  }
+  const Transform expected = at_level(start.map, level);
+  tracker_->expect(expected);
+  tracker_->track(view_of(*context_, frame_->level(level)));
+
+  const tracking::Layout& points = tracker_->layout();
+  const tracking::Columns moved = tracker_->results().on_host();
+  std::vector<PointPair> pairs;
+  for (std::size_t i = 0; i < points.x.size(); ++i) {
+    if (moved.status[i] != Status::ok) continue;
+    pairs.push_back(
+        {{points.x[i], points.y[i]}, {points.x[i] + moved.u[i], points.y[i] + moved.v[i]}});
+  }
+  const FitSummary& fit = fitter_.fit(pairs, model_, 0.5, square(2 * kTrackerRange + 1));
+  const Transform found = at_level(fit.transform, -level);
+  // What stays put may be all that the tracker can follow, so it may refine a start but not leave
+  // it.
+  return fit.status == Status::ok && field_.gap(found, start.map) < 2 << start.level ? found
+                                                                                     : start.map;
+}
+
+// Solves at every level in turn. A finer one is taken unless its detail is noise, or has changed.
+std::optional<Solution> Refiner::descend(const Start& start) {
+  std::optional<Solution> best;
+  const auto uncertainty = [](const Solution& s) { return s.in_pixels(s.fit.uncertainty); };
+  for (int level = std::min(start.level, solver_.top()); level >= 0; --level) {
+    const Solution found = solver_.solve(best ? best->map : start.map, level);
+    if (!is_acceptable(found)) continue;
+    if (!best || uncertainty(found) < std::max(1.2 * uncertainty(*best), kPrecise)) best = found;
+  }
+  return best;
+}
+
+std::optional<Solution> Refiner::refine(const Start& start) {
+  Transform map = track(start);
+  for (int level = tracked_level_ - 3; level > 0; level -= 2) map = solver_.solve(map, level).map;
+  const Solution quick = solver_.solve(map, 0);
+  if (is_convincing(quick) && quick.fit.uncertainty < kPrecise) return quick;
+  const std::optional<Solution> careful = descend(start);
+  return careful || !is_acceptable(quick) ? careful : quick;
+}
+
+}  // namespace tiepoint::alignment

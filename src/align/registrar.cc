@@ -1,0 +1,103 @@
+#include "align/registrar.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace tiepoint::alignment {
+namespace {
+
+// Below this, a shift along the stripes changes nothing.
+constexpr double kLeastIsotropy = 0.005;
+
+}  // namespace
+
+Registrar::Registrar(const Context& context, const Field& field, Model model,
+                     const Plane<float>& spare)
+    : field_(field), starts_(context, field, model), refiner_(context, field, model, spare) {}
+
+void Registrar::set_reference(const Scene& reference) {
+  starts_.set_reference(reference);
+  refiner_.set_reference(reference);
+  lattice_.reset();
+}
+
+// When two motions each explain a good part of the frame, one that is no motion at all belongs to
+// the instrument: its shading, dust or a caption.
+bool Registrar::outranks(const Solution& challenger, const Solution& holder) const {
+  const auto moves = [&](const Solution& s) { return field_.moves(s.map, s.level); };
+  const bool differ = field_.gap(challenger.map, holder.map) > holder.in_pixels(1);
+  if (differ && moves(challenger) != moves(holder)) return moves(challenger);
+  if (challenger.level != holder.level) return challenger.level < holder.level;
+  return challenger.support() > holder.support();
+}
+
+std::optional<Solution> Registrar::search(const Scene& frame, const Transform& last) {
+  const int coarse = field_.coarse;
+  std::vector<std::function<std::optional<Start>()>> ways = {
+      [&] { return starts_.by_patches(frame, {coarse, kNear, kVoters}, last); },
+      [&] { return starts_.by_patches(frame, {coarse, kAnywhere, kVoters}, {}); },
+      [&] { return starts_.by_features(frame); }};
+  for (int level = coarse - 1; level >= 0; --level) {
+    ways.emplace_back(
+        [&, level] { return starts_.by_patches(frame, {level, kFar, kVoters}, last); });
+  }
+
+  std::optional<Solution> best;
+  for (const auto& way : ways) {
+    const std::optional<Start> start = way();
+    if (!start) continue;
+    const bool known =
+        best && field_.gap(start->map, best->map) < 2 << std::max(start->level, best->level);
+    // Two ways have led to the same motion, and it is not the instrument's.
+    if (known && field_.moves(best->map, best->level)) break;
+    if (known) continue;
+    const std::optional<Solution> found = refiner_.refine(*start);
+    if (found && (!best || outranks(*found, *best))) best = found;
+    if (best && is_convincing(*best)) break;
+  }
+  if (best) return best;
+  const std::optional<Start> start = starts_.by_whole(frame, last);
+  return start ? refiner_.refine(*start) : std::nullopt;
+}
+
+// Strong shading that stays put can hide the motion of a faint specimen, which then shows only in
+// the finest detail.
+Registration Registrar::doubt_stillness(const Scene& frame, const Solution& still) {
+  const std::optional<Start> start = starts_.by_patches(frame, {0, kFar, kProbes}, {});
+  if (!start || start->votes < 0.3 || field_.gap(start->map, still.map) < 3)
+    return {Status::ok, still};
+  const std::optional<Solution> moving = refiner_.refine(*start);
+  if (!moving || !field_.moves(moving->map, moving->level)) return {Status::ambiguous};
+  return {Status::ok, *moving};
+}
+
+Registration Registrar::find(const Scene& frame, const Transform& last) {
+  refiner_.set_frame(frame);
+  const std::optional<Solution> found = search(frame, last);
+  if (!found) {
+    const Status own = inspect(frame).status;
+    return {own == Status::ok ? Status::weak : own};
+  }
+  if (found->fit.isotropy < kLeastIsotropy) return {Status::ambiguous};
+  if (!lattice_) lattice_.emplace(field_, starts_, refiner_, frame, found->map);
+  if (lattice_->exists()) return lattice_->settle(frame, last, *found);
+  return field_.moves(found->map, 2) ? Registration{Status::ok, *found}
+                                     : doubt_stillness(frame, *found);
+}
+
+Registration Registrar::inspect(const Scene& scene) {
+  Solution solution;
+  int valid = 0;
+  refiner_.solver().compare(scene, scene);
+  for (const TileMotion& tile : refiner_.solver().measure({}, 0)) {
+    valid += tile.chance > 0 ? 1 : 0;
+    solution.fit.agreeing += tile.energy > 0 ? 1 : 0;
+  }
+  return {solution.fit.agreeing > 0 ? Status::ok
+          : valid > 0               ? Status::flat
+                                    : Status::invalid,
+          solution};
+}
+
+}  // namespace tiepoint::alignment

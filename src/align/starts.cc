@@ -1,0 +1,108 @@
+#include "align/starts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tiepoint::alignment {
+
+ImageView view_of(const Context& context, const Plane<const float>& plane) {
+  ImageView view = ImageView::packed(plane.data, SampleType::float32, plane.width, plane.height, 1,
+                                     context.memory());
+  view.row_stride = plane.stride * view.pixel_stride;
+  return view;
+}
+
+const FitSummary& HostFitter::fit(const std::vector<PointPair>& pairs, Model model,
+                                  double threshold, double area) {
+  const int count = static_cast<int>(pairs.size());
+  fitter_.fit({pairs.data(), &count, count},
+              {.model = model, .threshold = threshold, .max_iterations = 1024}, {.area = area});
+  const FitSummary& found = *fitter_.summary();
+  return found;
+}
+
+Starts::Starts(const Context& context, const Field& field, Model model)
+    : context_(&context),
+      field_(field),
+      model_(model),
+      correlator_(context),
+      matcher_(context),
+      fitter_(context) {
+  constexpr int kMostFeaturePixels = 1 << 20;
+  while (field.width(feature_level_) * field.height(feature_level_) > kMostFeaturePixels &&
+         feature_level_ < field.coarse) {
+    ++feature_level_;
+  }
+}
+
+void Starts::set_reference(const Scene& reference) {
+  reference_ = &reference;
+  knows_reference_features_ = false;
+  for (auto& [plan, search] : searches_) search.set_reference(reference);
+}
+
+PatchSearch& Starts::patches(SearchPlan plan) {
+  const int least = std::min(field_.width(plan.level), field_.height(plan.level));
+  if (plan.most_across > 1) plan.side = std::clamp(least / 8 * 2 - 1, 7, plan.side);
+  const auto [place, is_new] = searches_.try_emplace(plan, *context_, correlator_, field_, plan);
+  if (is_new) place->second.set_reference(*reference_);
+  return place->second;
+}
+
+std::optional<Start> Starts::by_patches(const Scene& frame, const SearchPlan& plan,
+                                        const Transform& guess) {
+  PatchSearch& search = patches(plan);
+  const std::vector<PointPair> pairs = search.vote(frame, guess);
+  // A few patches can fix a simple model where they would not prove a richer one.
+  for (Model model = std::min(model_, Model::affine);;
+       model = model > Model::rigid ? Model::rigid : Model::translation) {
+    const FitSummary& rest = host_fitter_.fit(pairs, model, 1 << plan.level, search.search_area());
+    if (rest.status == Status::ok) {
+      return Start{guess * rest.transform, plan.level, 1.0 * rest.inliers / search.patches()};
+    }
+    if (model == Model::translation) return std::nullopt;
+  }
+}
+
+void Starts::detect(const Scene& scene, SiftExtractor& extractor) const {
+  do {
+    extractor.detect(view_of(*context_, scene.level(feature_level_)));
+    context_->synchronize();
+  } while (extractor.grow_if_overflowed());
+}
+
+std::optional<Start> Starts::by_features(const Scene& frame) {
+  if (!in_frame_) {
+    const int width = field_.width(feature_level_);
+    const int height = field_.height(feature_level_);
+    SiftOptions options;
+    options.max_features = 3000;
+    options.upscale = width * height < 300 * 300;
+    options.contrast = 0.02;
+    options.root = true;
+    in_reference_ = std::make_unique<SiftExtractor>(*context_, width, height, options);
+    in_frame_ = std::make_unique<SiftExtractor>(*context_, width, height, options);
+  }
+  if (!std::exchange(knows_reference_features_, true)) detect(*reference_, *in_reference_);
+  detect(frame, *in_frame_);
+  fitter_.fit(matcher_.match(sift_list(in_reference_->features(), true),
+                             sift_list(in_frame_->features(), true), {}),
+              {.model = model_, .threshold = 2});
+  const Fit found = fitter_.download();
+  if (found.status != Status::ok) return std::nullopt;
+  return Start{at_level(found.transform, -feature_level_),
+               std::min(feature_level_ + 1, field_.coarse)};
+}
+
+std::optional<Start> Starts::by_whole(const Scene& frame, const Transform& guess, bool soft) {
+  const int level = field_.coarse;
+  const int least = std::min(field_.width(level), field_.height(level));
+  const std::vector<PointPair> found =
+      patches({level, least / 2, 1, least / 3 * 2 | 1, soft}).vote(frame, guess);
+  if (found.empty()) return std::nullopt;
+  const auto& [from, to] = found.front();
+  return Start{guess * Transform::shift(to.x - from.x, to.y - from.y), level};
+}
+
+}  // namespace tiepoint::alignment

@@ -1,0 +1,77 @@
+// The ways to a rough transform, from the cheapest on. Each gives one only if more of its evidence
+// agrees than would by chance, and builds what it needs on first use.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "align/patch_search.h"
+#include "fit/fitter.h"
+#include "match/matcher.h"
+#include "sift/extractor.h"
+
+namespace tiepoint::alignment {
+
+// A transform, and the level of whose pixels it is within about one.
+struct Start {
+  Transform map;
+  int level = 0;
+  // The share of all patches that voted for it.
+  double votes = 0;
+};
+
+// Fits the few pairs that the host needs anyway to choose its next step.
+class HostFitter {
+ public:
+  // `area` is that over which wrong pairs scatter.
+  const FitSummary& fit(const std::vector<PointPair>& pairs, Model model, double threshold,
+                        double area);
+
+ private:
+  std::unique_ptr<Context> context_ = Context::create({.kind = Device::Kind::cpu, .threads = 1});
+  Fitter fitter_{*context_};
+};
+
+class Starts {
+ public:
+  Starts(const Context& context, const Field& field, Model model);
+
+  void set_reference(const Scene& reference);
+
+  // From patches, around a guess.
+  std::optional<Start> by_patches(const Scene& frame, const SearchPlan& plan,
+                                  const Transform& guess);
+  // From SIFT, for any turn or change of scale.
+  std::optional<Start> by_features(const Scene& frame);
+  // From one patch that is most of the image, for scenes whose parts are too unlike or too alike.
+  // This alone cannot tell its result from chance.
+  std::optional<Start> by_whole(const Scene& frame, const Transform& guess, bool soft = false);
+
+  // The search with this plan, for the present reference. Patches shrink to suit a small level.
+  PatchSearch& patches(SearchPlan plan);
+
+ private:
+  void detect(const Scene& scene, SiftExtractor& extractor) const;
+
+  const Context* context_;
+  Field field_;
+  Model model_;
+  const Scene* reference_ = nullptr;
+  correlate::Correlator correlator_;
+  std::map<SearchPlan, PatchSearch> searches_;
+  HostFitter host_fitter_;
+
+  int feature_level_ = 0;
+  bool knows_reference_features_ = false;
+  std::unique_ptr<SiftExtractor> in_reference_;
+  std::unique_ptr<SiftExtractor> in_frame_;
+  Matcher matcher_;
+  Fitter fitter_;
+};
+
+// A plane in the context's memory as the image that other subjects take.
+ImageView view_of(const Context& context, const Plane<const float>& plane);
+
+}  // namespace tiepoint::alignment
