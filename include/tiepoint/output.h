@@ -10,6 +10,7 @@
 
 #include "tiepoint/frames.h"
 #include "tiepoint/image.h"
+#include "tiepoint/status.h"
 
 namespace tiepoint {
 
@@ -56,14 +57,14 @@ class OutputFile {
 struct StackInfo {
   // How many images there will be, if that is known. A TIFF that may pass 4 GB is a BigTIFF.
   std::optional<int> frames;
-  // TIFF records it, if the unit is a length from nm to m or an inch.
+  // HDF5 records it, and TIFF if the unit is a length from nm to m or an inch.
   std::optional<PixelSize> pixel_size;
   // Y4M records it.
   std::optional<VideoInfo> video;
 };
 
 // Writes images one after another, on a thread of its own. The name's extension gives the format:
-// .tif or .tiff for any sample type and number of pages, or .png for one uint8 or uint16 image.
+// .tif, .tiff or .h5 for any sample type and length, or .png for one uint8 or uint16 image.
 // There are also .y4m for a grey video of those two types, and .flo for one field of flow.
 // A name with a field such as "frame_%04d.png" gives a file for each image.
 class ImageWriter {
@@ -75,7 +76,8 @@ class ImageWriter {
   ~ImageWriter();
 
   // The image is in host memory and must not change afterwards. Image::copy_of makes one of a view.
-  void append(Image image);
+  // TIFF and HDF5 record a status other than `ok` with it.
+  void append(Image image, Status status = Status::ok);
   // Waits for the writing and gives the file its name.
   void finish();
 

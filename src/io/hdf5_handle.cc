@@ -4,6 +4,7 @@
 #include <array>
 
 #include "io/file.h"
+#include "tiepoint/status.h"
 
 namespace tiepoint {
 namespace {
@@ -97,6 +98,26 @@ std::size_t Hdf5File::size() const {
   hsize_t bytes = 0;
   check(H5Fget_filesize(id(), &bytes));
   return bytes;
+}
+
+Hdf5Handle Hdf5File::status_type() const {
+  Hdf5Handle type = own(H5Tenum_create(H5T_NATIVE_UINT8));
+  std::uint8_t code = 0;
+  for (const std::string_view name : kStatusNames) {
+    check(H5Tenum_insert(type, std::string(name).c_str(), &code));
+    ++code;
+  }
+  return type;
+}
+
+Hdf5Handle Hdf5File::create_chunked(const char* name, hid_t type, hid_t space,
+                                    std::span<const hsize_t> chunk) const {
+  const Hdf5Handle layout = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+  check(H5Pset_obj_track_times(layout, false));
+  const Hdf5Handle access = own(H5Pcreate(H5P_DATASET_ACCESS));
+  check(H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT));
+  return own(H5Dcreate2(file_, name, type, space, H5P_DEFAULT, layout, access));
 }
 
 Hdf5Handle Hdf5File::string_type() const {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "tiepoint/image.h"
@@ -57,6 +58,12 @@ class Hdf5File {
 
   // UTF-8 strings of variable length.
   [[nodiscard]] Hdf5Handle string_type() const;
+  // An enumeration of the names of Status.
+  [[nodiscard]] Hdf5Handle status_type() const;
+  // A dataset in the root. It has no cache, so values reach the file before the length that counts
+  // them does.
+  [[nodiscard]] Hdf5Handle create_chunked(const char* name, hid_t type, hid_t space,
+                                          std::span<const hsize_t> chunk) const;
   // Sets a scalar attribute, in place of any that has this name.
   void set_attribute(hid_t object, const std::string& name, hid_t type, const void* value) const;
   void set_attribute(hid_t object, const std::string& name, const std::string& text) const;

@@ -24,10 +24,13 @@ class Hdf5Stack final : public ImageFile {
     read_shape(file, data);
     read_type(file, data);
     read_layout(file, data);
+    read_pixel_size(file, data);
     invalid_ = detector_gaps(file, type_);
   }
 
   [[nodiscard]] int frames() const override { return static_cast<int>(shape_[0]); }
+
+  [[nodiscard]] std::optional<PixelSize> pixel_size() const override { return pixel_size_; }
 
   [[nodiscard]] Image read(int frame) const override {
     Image image(type_, static_cast<int>(shape_[2]), static_cast<int>(shape_[1]),
@@ -106,6 +109,22 @@ class Hdf5Stack final : public ImageFile {
     }
   }
 
+  // As our own stacks record it.
+  void read_pixel_size(const Hdf5File& file, hid_t data) {
+    const auto number = [&](const char* name) {
+      double value = 0;
+      if (H5Aexists(data, name) <= 0) return value;
+      const Hdf5Handle attribute = file.own(H5Aopen(data, name, H5P_DEFAULT));
+      if (H5Sget_simple_extent_npoints(file.own(H5Aget_space(attribute))) == 1) {
+        H5Aread(attribute, H5T_NATIVE_DOUBLE, &value);
+      }
+      return value;
+    };
+    const PixelSize size{number("pixel_size_x"), number("pixel_size_y"),
+                         file.text_attribute(data, "pixel_size_unit").value_or("")};
+    if (size.x > 0 && size.y > 0 && !size.unit.empty()) pixel_size_ = size;
+  }
+
   // What was never written would read as zeros, without an error.
   [[nodiscard]] bool is_written(hid_t data, hsize_t frame) const {
     if (!chunked_) return H5Dget_storage_size(data) > 0;
@@ -131,6 +150,7 @@ class Hdf5Stack final : public ImageFile {
   bool chunked_ = false;
   SampleType type_ = SampleType::uint8;
   InvalidValues invalid_;
+  std::optional<PixelSize> pixel_size_;
 };
 
 }  // namespace

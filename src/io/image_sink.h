@@ -16,12 +16,15 @@ class ImageSink {
   virtual ~ImageSink() = default;
 
   // Leaves the file complete up to this image.
-  virtual void write(const Image& image) = 0;
+  virtual void write(const Image& image, Status status) = 0;
+  // Follows the last image.
+  virtual void close() {}
 };
 
 std::unique_ptr<ImageSink> tiff_sink(OutputFile& file, const StackInfo& info);
 std::unique_ptr<ImageSink> y4m_sink(OutputFile& file, const StackInfo& info);
 std::unique_ptr<ImageSink> flo_sink(OutputFile& file, const StackInfo& info);
+std::unique_ptr<ImageSink> hdf5_stack_sink(OutputFile& file, const StackInfo& info);
 std::unique_ptr<ImageSink> png_sink(OutputFile& file, const StackInfo& info);
 
 }  // namespace tiepoint

@@ -16,10 +16,11 @@ namespace fs = std::filesystem;
 auto sink_for(const fs::path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".tif" || extension == ".tiff") return tiff_sink;
+  if (extension == ".h5" || extension == ".hdf5") return hdf5_stack_sink;
   if (extension == ".png") return png_sink;
   if (extension == ".y4m") return y4m_sink;
   if (extension == ".flo") return flo_sink;
-  fail<OptionError>("{}: the name of an image must end in .tif, .tiff, .png, .y4m or .flo",
+  fail<OptionError>("{}: the name of an image must end in .tif, .tiff, .h5, .png, .y4m or .flo",
                     path.string());
 }
 
@@ -55,14 +56,15 @@ struct ImageWriter::State {
   }
 
   void commit() {
+    if (sink) sink->close();
     sink = nullptr;
     if (file) file->commit();
     file = nullptr;
   }
 
-  void write(const Image& image) {
+  void write(const Image& image, Status status) {
     if (!file) open(written);
-    sink->write(image);
+    sink->write(image, status);
     file->keep();
     ++written;
     if (file_per_image) commit();
@@ -82,10 +84,11 @@ ImageWriter::ImageWriter(ImageWriter&&) noexcept = default;
 ImageWriter& ImageWriter::operator=(ImageWriter&&) noexcept = default;
 ImageWriter::~ImageWriter() = default;
 
-void ImageWriter::append(Image image) {
+void ImageWriter::append(Image image, Status status) {
   check(image);
   if (image.view().memory != Memory::host) fail<InputError>("the image must be in host memory");
-  state_->queue.push([state = state_.get(), pixels = std::move(image)] { state->write(pixels); });
+  state_->queue.push(
+      [state = state_.get(), pixels = std::move(image), status] { state->write(pixels, status); });
 }
 
 void ImageWriter::finish() {

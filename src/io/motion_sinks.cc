@@ -19,7 +19,7 @@ class Y4mSink final : public ImageSink {
  public:
   Y4mSink(OutputFile& file, const std::optional<VideoInfo>& video) : file_(&file), video_(video) {}
 
-  void write(const Image& image) override {
+  void write(const Image& image, Status /*status*/) override {
     const bool deep = image.type() == SampleType::uint16;
     if (image.channels() != 1 || (!deep && image.type() != SampleType::uint8)) {
       fail<OptionError>("{}: Y4M is written for grey uint8 or uint16 images alone; use .tif",
@@ -60,7 +60,7 @@ class FloSink final : public ImageSink {
  public:
   explicit FloSink(OutputFile& file) : file_(&file) {}
 
-  void write(const Image& image) override {
+  void write(const Image& image, Status /*status*/) override {
     if (std::exchange(written_, true)) refuse_series(*file_);
     if (image.type() != SampleType::float32 || image.channels() != 2) {
       fail<OptionError>("{}: a .flo file holds flow and no other image", file_->path().string());

@@ -20,7 +20,7 @@ class PngSink final : public ImageSink {
  public:
   explicit PngSink(OutputFile& file) : file_(&file) {}
 
-  void write(const Image& image) override {
+  void write(const Image& image, Status /*status*/) override {
     if (!encoded_.empty()) refuse_series(*file_);
     if (image.type() != SampleType::uint8 && image.type() != SampleType::uint16) {
       fail<OptionError>("{}: a PNG cannot hold {} samples; use .tif", file_->path().string(),

@@ -32,7 +32,7 @@ class TiffSink final : public ImageSink {
  public:
   TiffSink(OutputFile& file, StackInfo info) : file_(&file), info_(std::move(info)) {}
 
-  void write(const Image& image) override {
+  void write(const Image& image, Status status) override {
     if (!tiff_) {
       tiff_ = std::make_unique<TiffSession>(file_->partial_path(), is_big(image) ? "w8" : "w",
                                             file_->path());
@@ -43,6 +43,7 @@ class TiffSink final : public ImageSink {
     const int strip_rows =
         static_cast<int>(std::min<std::ptrdiff_t>(kStripBytes / row_bytes, image.height()));
     describe(image, strip_rows);
+    if (status != Status::ok) set(TIFFTAG_PAGENAME, name(status).data());
     if (info_.pixel_size) describe(*info_.pixel_size);
     for (int top = 0; top < image.height(); top += strip_rows) {
       const tmsize_t bytes = row_bytes * std::min(strip_rows, image.height() - top);

@@ -91,13 +91,7 @@ class Hdf5Sink final : public TableSink {
 
   [[nodiscard]] Hdf5Handle type_of(const Column& column) const {
     if (column.name != kStatusColumn) return file_.own(H5Tcopy(hdf5_type(column.type)));
-    Hdf5Handle type = file_.own(H5Tenum_create(H5T_NATIVE_UINT8));
-    std::uint8_t code = 0;
-    for (const std::string_view name : kStatusNames) {
-      file_.check(H5Tenum_insert(type, std::string(name).c_str(), &code));
-      ++code;
-    }
-    return type;
+    return file_.status_type();
   }
 
   // A chunk is one frame's rows, within reason, so that a frame is written once and read at once.
@@ -106,16 +100,10 @@ class Hdf5Sink final : public TableSink {
     const hsize_t unlimited = H5S_UNLIMITED;
     chunk_rows_ = std::clamp<hsize_t>(frame_rows, 512, 1 << 20);
     const Hdf5Handle space = file_.own(H5Screate_simple(1, &none, &unlimited));
-    const Hdf5Handle layout = file_.own(H5Pcreate(H5P_DATASET_CREATE));
-    file_.check(H5Pset_chunk(layout, 1, &chunk_rows_));
-    file_.check(H5Pset_obj_track_times(layout, false));
-    // Without a cache rows go straight to the file, before the length that counts them does.
-    const Hdf5Handle access = file_.own(H5Pcreate(H5P_DATASET_ACCESS));
-    file_.check(H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT));
     for (const Column& column : columns_) {
       const Hdf5Handle type = type_of(column);
-      const Hdf5Handle dataset = file_.own(
-          H5Dcreate2(file_.id(), column.name.c_str(), type, space, H5P_DEFAULT, layout, access));
+      const Hdf5Handle dataset =
+          file_.create_chunked(column.name.c_str(), type, space, {&chunk_rows_, 1});
       if (!column.unit.empty()) file_.set_attribute(dataset, "units", column.unit);
       datasets_.push_back({dataset, type});
     }
