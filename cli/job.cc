@@ -66,6 +66,10 @@ std::unique_ptr<FrameSource> Job::open_frames() {
   return frames;
 }
 
+std::unique_ptr<FrameSource> Job::reopen_frames() const {
+  return tiepoint::open_frames(frame_names_, reading_);
+}
+
 Image Job::read_image(const std::filesystem::path& path) {
   return tiepoint::read_image(input(path), reading_);
 }
@@ -105,12 +109,13 @@ void Job::count(std::span<const Status> statuses) {
   ok_results_ += std::ranges::count(statuses, Status::ok);
 }
 
-void Job::frame_done(const Frame& frame, bool has_result) {
+void Job::frame_done(const Frame& frame, bool has_result, std::string_view why) {
   if (frames_ == 0) defer_interruptions();
   if (!frame.error.empty()) {
     say(fmt::format("{}; frame {} is marked unreadable", frame.error, frames_));
   } else if (!has_result) {
-    say(fmt::format("{}: frame {} gave no result", frame.source, frames_));
+    say(fmt::format("{}: frame {} gave no result{}{}", frame.source, frames_,
+                    why.empty() ? "" : ": ", why));
   }
   if (!frame.error.empty() || !has_result) ++failed_frames_;
   ++frames_;

@@ -36,6 +36,8 @@ class Job {
   [[nodiscard]] bool has_frames() const { return !frame_names_.empty(); }
   // Opens FRAMES, shows the notes on it, and takes its length for the progress bar.
   std::unique_ptr<FrameSource> open_frames();
+  // The same again, for a second pass.
+  [[nodiscard]] std::unique_ptr<FrameSource> reopen_frames() const;
   // An image to analyse, read as --invalid, --channel and --slice say.
   Image read_image(const std::filesystem::path& path);
   // The image of --mask; an empty one for an empty path.
@@ -61,7 +63,7 @@ class Job {
   void count(std::span<const Status> statuses);
   // Moves the progress bar. A frame with an error, or without a result, is named and makes the job
   // incomplete. Throws Interrupted after Ctrl-C.
-  void frame_done(const Frame& frame, bool has_result = true);
+  void frame_done(const Frame& frame, bool has_result = true, std::string_view why = {});
   // Shows the closing summary, with a `detail` such as "812 keypoints", and gives the exit status.
   [[nodiscard]] Exit finish(const Device& used, std::string_view detail = {}) const;
 

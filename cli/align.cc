@@ -1,0 +1,84 @@
+#include "tiepoint/align.h"
+
+#include <optional>
+
+#include "stack.h"
+#include "terminal.h"
+#include "tiepoint/align_files.h"
+
+namespace tiepoint::cli {
+namespace {
+
+class Align final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("-o,--output", "STACK", output_,
+                     "The aligned frames: .tif, .h5, or a name such as frame_%04d.png");
+    arguments.option("--transforms", "FILE", transforms_path_,
+                     "The table, .csv or .h5; without it or -o, CSV on standard output");
+    arguments.option("--model", "rigid|translation|similarity|affine|homography", options_.model,
+                     "How a frame may have moved", parse_model);
+    arguments.option("--reference", "auto|first|previous|N", options_.reference,
+                     "The frame that the others are compared with", parse_align_reference);
+    arguments.option("--max-shift", "PX", options_.max_shift, "Fail frames that moved farther");
+    arguments.option("--detector", "sift", options_.detector,
+                     "The features to start from where correlation fails", parse_detector);
+    arguments.option("--mask", "FILE", mask_path_,
+                     "An image whose non-zero pixels are measured, in every frame");
+    declare_warping(arguments, options_, extent_);
+    arguments.option("--plot", "FILE.png", plot_path_, "Draw the drift against the frame");
+    job_.declare_frames(arguments);
+    job_.declare_common(arguments);
+  }
+
+  Exit run() override {
+    options_.device = job_.device();
+    check(options_);
+    const std::unique_ptr<FrameSource> frames = job_.open_frames();
+    options_.mask = job_.read_mask(mask_path_);
+    std::optional<ImageWriter> stack;
+    if (!output_.empty()) stack = open_stack(job_, output_, *frames);
+    std::optional<TransformWriter> table;
+    if (!stack || !transforms_path_.empty()) {
+      table.emplace(transforms_path_, job_.table_info("align"), job_.output_options());
+    }
+    std::optional<ImageWriter> picture = job_.open_plot(plot_path_);
+
+    const bool in_one_pass = stack && extent_ == Extent::reference;
+    const auto each = [&](const AlignedFrame& result) {
+      options_.device = result.device;
+      if (table) table->append(result);
+      if (in_one_pass) stack->append(result.aligned, result.alignment.status);
+      report(job_, result);
+    };
+    const auto again = options_.reference.frame > 0 ? job_.reopen_frames() : nullptr;
+    const Alignments found = align(*frames, options_, in_one_pass, each, again.get());
+    if (table) table->finish();
+    if (picture) {
+      picture->append(plot_drift(found));
+      picture->finish();
+    }
+    if (stack && !in_one_pass) {
+      warp(*job_.reopen_frames(), found, extent_, options_, [&](const AlignedFrame& result) {
+        stack->append(result.aligned, result.alignment.status);
+        stop_if_interrupted();
+      });
+    }
+    if (stack) stack->finish();
+    return job_.finish(options_.device);
+  }
+
+ private:
+  Job job_;
+  AlignOptions options_;
+  Extent extent_ = Extent::reference;
+  std::filesystem::path output_;
+  std::filesystem::path transforms_path_;
+  std::filesystem::path mask_path_;
+  std::filesystem::path plot_path_;
+};
+
+const Registration<Align> kAlign("align", "Take the drift out of a stack of frames");
+
+}  // namespace
+}  // namespace tiepoint::cli

@@ -1,0 +1,26 @@
+#include "stack.h"
+
+namespace tiepoint::cli {
+
+void declare_warping(Arguments& arguments, WarpOptions& options, Extent& extent) {
+  arguments.option("--interpolation", "spline|linear|nearest", options.interpolation,
+                   "How frames are resampled; labels need nearest", parse_interpolation);
+  arguments.option("--extent", "reference|crop|pad", extent,
+                   "Show what the reference does, what every frame does, or what any does",
+                   parse_extent);
+  arguments.option("--fill", "VALUE", options.fill,
+                   "Pixels that a frame does not cover; else NaN, or 0 for integers");
+}
+
+ImageWriter open_stack(const Job& job, const std::filesystem::path& path,
+                       const FrameSource& frames) {
+  return {path, {frames.size(), frames.info().pixel_size}, job.output_options()};
+}
+
+void report(Job& job, const AlignedFrame& result) {
+  const Status status = result.alignment.status;
+  job.count({&status, 1});
+  job.frame_done(result.frame, status == Status::ok, name(status));
+}
+
+}  // namespace tiepoint::cli

@@ -1,0 +1,74 @@
+#include "stack.h"
+#include "tiepoint/align_files.h"
+#include "tiepoint/error.h"
+
+namespace tiepoint::cli {
+namespace {
+
+class Warp final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("--transforms", "FILE", transforms_path_, "The table that align wrote")
+        .required = true;
+    arguments.option("-o,--output", "FILE", output_,
+                     "The warped stack; with --points the table, or else CSV on standard output");
+    declare_warping(arguments, options_, extent_);
+    arguments.option("--points", "FILE", points_path_,
+                     "Instead of FRAMES: find this table's x and y of the reference in each frame");
+    arguments.flag("--inverse", inverse_,
+                   "The points have a column frame; find them in the reference");
+    job_.declare_frames(arguments).required = false;
+    job_.declare_common(arguments);
+  }
+
+  Exit run() override {
+    options_.device = job_.device();
+    if (!points_path_.empty()) return move_points();
+    if (!job_.has_frames() || output_.empty() || inverse_) {
+      throw OptionError("warp needs FRAMES and -o STACK, or else --points FILE");
+    }
+    const Alignments alignments = read_transforms(job_.input(transforms_path_));
+    const std::unique_ptr<FrameSource> frames = job_.open_frames();
+    ImageWriter stack = open_stack(job_, output_, *frames);
+    Device device;
+    warp(*frames, alignments, extent_, options_, [&](const AlignedFrame& result) {
+      device = result.device;
+      stack.append(result.aligned, result.alignment.status);
+      report(job_, result);
+    });
+    stack.finish();
+    return job_.finish(device);
+  }
+
+ private:
+  Exit move_points() {
+    const Alignments alignments = read_transforms(job_.input(transforms_path_));
+    // Frames are not needed, but if they are named they are inputs, and so safe from -o.
+    if (job_.has_frames()) job_.open_frames();
+    job_.input(points_path_);
+    MovedPointWriter table(output_, job_.table_info("warp"), job_.output_options());
+    if (inverse_) {
+      table.append(alignments, read_sightings(points_path_));
+    } else {
+      table.append(alignments, read_points(points_path_));
+    }
+    table.finish();
+    for (const Alignment& alignment : alignments.frames) {
+      report(job_, {alignment, {.source = transforms_path_.string()}});
+    }
+    return job_.finish({Device::Kind::cpu});
+  }
+
+  Job job_;
+  WarpOptions options_;
+  Extent extent_ = Extent::reference;
+  bool inverse_ = false;
+  std::filesystem::path transforms_path_;
+  std::filesystem::path points_path_;
+  std::filesystem::path output_;
+};
+
+const Registration<Warp> kWarp("warp", "Apply saved transforms to other frames, or to points");
+
+}  // namespace
+}  // namespace tiepoint::cli
