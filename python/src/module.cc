@@ -50,6 +50,8 @@ void bind(nb::module_& module) {
   bind_motion(module);
   bind_synth(module);
   bind_track(module);
+  bind_match(module);
+  bind_align(module);
 }
 
 }  // namespace

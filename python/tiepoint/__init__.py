@@ -5,10 +5,12 @@ in the reference is found at (x + u, y + v).
 """
 
 from . import _core
+from ._align import Aligner, Alignment, Alignments, align, read_transforms, warp
 from ._errors import DeviceError, Error, FileError, InputError, OptionError
 from ._features import Features, read_features
 from ._frames import Frames, open
 from ._machine import Gpu, Machine, machine
+from ._match import Fit, Matches, NeighbourSearch, fit, match
 from ._motion import Motion, MotionField, MotionSearch, SadTable, motion, sad
 from ._sift import Sift, sift
 from ._synth import Specimen, synth
@@ -16,31 +18,42 @@ from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
 
 __version__ = _core.version()
 __all__ = [
+    "Aligner",
+    "Alignment",
+    "Alignments",
     "DeviceError",
     "Error",
     "Features",
     "FileError",
+    "Fit",
     "FrameTracks",
     "Frames",
     "Gpu",
     "InputError",
     "Machine",
+    "Matches",
     "Motion",
     "MotionField",
     "MotionSearch",
+    "NeighbourSearch",
     "OptionError",
     "SadTable",
     "Sift",
     "Specimen",
     "Tracker",
     "Tracks",
+    "align",
+    "fit",
     "machine",
+    "match",
     "motion",
     "normxcorr2",
     "open",
     "read_features",
+    "read_transforms",
     "sad",
     "sift",
     "synth",
     "track",
+    "warp",
 ]

@@ -1,0 +1,120 @@
+#include "tiepoint/match.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "arrays.h"
+#include "tiepoint/error.h"
+
+namespace tiepoint::python {
+namespace {
+
+std::vector<double> elements(const Transform& transform) {
+  return {transform.h.begin(), transform.h.end()};
+}
+
+nb::tuple to_python(Fit fit) {
+  const std::size_t count = fit.inlier.size();
+  return nb::make_tuple(static_cast<int>(fit.status), to_numpy(elements(fit.transform), {3, 3}),
+                        to_numpy(std::move(fit.inlier), {count}), fit.rms);
+}
+
+template <class Options>
+nb::class_<Options> bind_fit_options(nb::module_& module, const char* type_name) {
+  return bind_options<Options>(module, type_name)
+      .def_rw("threshold", &Options::threshold)
+      .def_rw("max_iterations", &Options::max_iterations)
+      .def_rw("seed", &Options::seed);
+}
+
+nb::tuple fit_points(const InputPoints& first, const InputPoints& second,
+                     const FitOptions& options) {
+  const std::vector<Point> from = to_points(first);
+  const std::vector<Point> to = to_points(second);
+  std::vector<PointPair> pairs;
+  for (std::size_t i = 0; i < from.size(); ++i) pairs.push_back({from[i], to.at(i)});
+  return to_python(without_gil([&] { return fit(pairs, options); }));
+}
+
+nb::tuple match_features(const SharedFeatures& first, const SharedFeatures& second,
+                         const MatchOptions& options) {
+  const Matches found = without_gil([&] { return match(first.view, second.view, options); });
+  std::vector<int> indices;
+  std::vector<float> columns;
+  for (const auto& [i, j, distance] : found.matches) {
+    const Keypoint& from = first.view.keypoints[i];
+    const Keypoint& to = second.view.keypoints[j];
+    indices.insert(indices.end(), {i, j});
+    columns.insert(columns.end(), {from.x, from.y, to.x, to.y, distance});
+  }
+  const std::size_t count = found.matches.size();
+  return nb::make_tuple(
+      to_numpy(std::move(indices), {count, 2}), to_numpy(std::move(columns), {count, 5}),
+      found.fit ? nb::object(to_python(*found.fit)) : nb::none(), name(found.device));
+}
+
+DescriptorView rows_of(const InputArray& array, const Device& device) {
+  if (array.ndim() != 2 || array.shape(0) > kMaxDescriptors ||
+      array.shape(1) > kMaxDescriptorLength) {
+    throw InputError(
+        fmt::format("descriptors must have the shape (count, length), at most ({}, {})",
+                    kMaxDescriptors, kMaxDescriptorLength));
+  }
+  const auto count = static_cast<int>(array.shape(0));
+  const auto length = static_cast<int>(array.shape(1));
+  if (array.size() == 0) return {.count = count, .length = length};
+  if ((length > 1 && array.stride(1) != 1) || (count > 1 && array.stride(0) != length)) {
+    throw InputError("descriptors on a GPU must be contiguous");
+  }
+  // The first row, as an image, gives the type and the memory, and waits for a GPU to have written.
+  const ImageView first = view_of(InputArray(array.data(), {1, array.shape(1)}, {}, {},
+                                             array.dtype(), array.device_type(), array.device_id()),
+                                  device);
+  return {array.data(), first.type, count, length, first.memory};
+}
+
+void start_search(NeighbourSearch* search, const MatchOptions& options) {
+  new (search) NeighbourSearch(options.device);
+}
+
+nb::tuple find_neighbours(NeighbourSearch& search, const InputArray& queries,
+                          const InputArray& candidates) {
+  const DescriptorView first = rows_of(queries, search.device());
+  const DescriptorView second = rows_of(candidates, search.device());
+  const std::span<const Neighbours> found = without_gil([&] { return search.find(first, second); });
+  const auto copy = std::make_shared<std::vector<Neighbours>>(found.begin(), found.end());
+  const auto column = [&]<class T>(T* values) {
+    return Numpy<T>(values, {found.size(), 2}, keep_alive(copy),
+                    {sizeof(Neighbours) / sizeof(T), 1});
+  };
+  copy->resize(std::max<std::size_t>(found.size(), 1));
+  return nb::make_tuple(column(copy->front().index.data()), column(copy->front().distance.data()));
+}
+
+}  // namespace
+
+void bind_match(nb::module_& module) {
+  auto fit_options = bind_fit_options<FitOptions>(module, "FitOptions");
+  def_choice(fit_options, "model", &FitOptions::model, parse_model);
+  module.def("fit", fit_points);
+
+  bind_fit_options<MatchOptions>(module, "MatchOptions")
+      .def_rw("ratio", &MatchOptions::ratio)
+      .def_rw("cross_check", &MatchOptions::cross_check)
+      .def_rw("max_shift", &MatchOptions::max_shift)
+      .def_rw("root", &MatchOptions::root)
+      .def_prop_rw(
+          "model",
+          [](const MatchOptions& options) {
+            return options.model ? std::optional(name(*options.model)) : std::nullopt;
+          },
+          [](MatchOptions& options, std::string_view text) { options.model = parse_model(text); });
+  module.def("check_match_options", [](const MatchOptions& options) { check(options); });
+  module.def("match", match_features);
+  nb::class_<NeighbourSearch>(module, "NeighbourSearch")
+      .def("__init__", start_search, WithoutGil())
+      .def("find", find_neighbours);
+}
+
+}  // namespace tiepoint::python
