@@ -31,7 +31,7 @@ std::vector<Point> summits(const Plane<const float>& scores, float least) {
   std::vector<Point> found;
   for (int y = 1; y < scores.height - 1; ++y) {
     for (int x = 1; x < scores.width - 1; ++x) {
-      if (!(scores.at(x, y) > correlate::kRivalShare * least)) continue;
+      if (!(scores.at(x, y) > least / 2)) continue;
       float around[9];
       correlate::read_around(scores, x, y, around);
       if (correlate::crest(around) < least) continue;
