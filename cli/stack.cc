@@ -14,7 +14,8 @@ void declare_warping(Arguments& arguments, WarpOptions& options, Extent& extent)
 
 ImageWriter open_stack(const Job& job, const std::filesystem::path& path,
                        const FrameSource& frames) {
-  return {path, {frames.size(), frames.info().pixel_size}, job.output_options()};
+  const SeriesInfo series = frames.info();
+  return {path, {frames.size(), series.pixel_size, series.video}, job.output_options()};
 }
 
 void report(Job& job, const AlignedFrame& result) {

@@ -18,8 +18,8 @@ namespace tiepoint::python {
 
 namespace nb = nanobind;
 
-void bind_features(nb::module_& module);
 void bind_align(nb::module_& module);
+void bind_features(nb::module_& module);
 void bind_frames(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_motion(nb::module_& module);
