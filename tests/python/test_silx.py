@@ -36,7 +36,8 @@ def results(tmp_path_factory):
         subprocess.run(
             [sys.executable, "-c", import_line + SCRIPT, path],
             input=pickle.dumps((REFERENCE, MOVED)),
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            # PoCL 3 loses silx's kernels when it reads them from its cache.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "POCL_KERNEL_CACHE": "0"},
             check=True,
         )
         return pickle.loads(path.read_bytes())
