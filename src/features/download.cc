@@ -2,7 +2,29 @@
 
 #include <algorithm>
 
+#include "core/host_memory.h"
+
 namespace tiepoint {
+namespace {
+
+std::size_t size_bytes(const FeaturesView& features) {
+  return features.bytes.size() + features.keypoints.size_bytes();
+}
+
+// The features, with their arrays moved to one block by copy(to, from, bytes).
+template <class Copy>
+FeaturesView copy_into(std::byte* block, FeaturesView features, const Copy& copy) {
+  const auto move = [&]<class T>(std::span<const T>& values) {
+    copy(block, std::as_bytes(values).data(), values.size_bytes());
+    values = {reinterpret_cast<const T*>(block), values.size()};
+    block += values.size_bytes();
+  };
+  move(features.bytes);
+  move(features.keypoints);
+  return features;
+}
+
+}  // namespace
 
 FeaturesView FeatureDownloader::download(const DeviceFeatures& features, int count) {
   latest_.keypoints = {features.keypoints, static_cast<std::size_t>(count)};
@@ -12,24 +34,28 @@ FeaturesView FeatureDownloader::download(const DeviceFeatures& features, int cou
   const auto is_free = [](const auto& block) { return block.owner().use_count() <= 1; };
   latest_block_ = std::find_if(blocks_.begin(), blocks_.end() - 1, is_free) - blocks_.begin();
   Buffer<std::byte>& block = blocks_.at(latest_block_);
-  const std::size_t size = latest_.bytes.size() + latest_.keypoints.size_bytes();
+  const std::size_t size = size_bytes(latest_);
   // Page-locking is slow, so the next frames should fit too.
   if (size > block.size()) block = Buffer<std::byte>(*context_, size + size / 4, Memory::host);
-  std::byte* next = block.data();
-  const auto fetch = [&]<class T>(std::span<const T>& values) {
-    context_->copy(next, values.data(), values.size_bytes());
-    values = {reinterpret_cast<const T*>(next), values.size()};
-    next += values.size_bytes();
-  };
-  fetch(latest_.bytes);
-  fetch(latest_.keypoints);
+  latest_ = copy_into(block.data(), latest_, [&](void* to, const void* from, std::size_t bytes) {
+    context_->copy(to, from, bytes);
+  });
   context_->synchronize();
   return latest_;
 }
 
 SharedFeatures FeatureDownloader::share() const {
   if (latest_block_ + 1 < blocks_.size()) return {latest_, blocks_.at(latest_block_).owner()};
-  return SharedFeatures::of(Features::copy_of(latest_));
+  const auto copy_on_threads = [&](std::byte* to, const std::byte* from, std::size_t bytes) {
+    constexpr std::size_t kPiece = 1 << 17;
+    context_->parallel_for(static_cast<int>(ceil_div(bytes, kPiece)), 1,
+                           [&](int begin, int end, int) {
+                             std::copy(from + begin * kPiece, from + std::min(end * kPiece, bytes),
+                                       to + begin * kPiece);
+                           });
+  };
+  const std::shared_ptr<void> block = allocate_host(size_bytes(latest_));
+  return {copy_into(static_cast<std::byte*>(block.get()), latest_, copy_on_threads), block};
 }
 
 }  // namespace tiepoint

@@ -26,7 +26,8 @@ struct Ranking {
   List<Keypoint> found;
   int* ranks;        // The result: the place of each keypoint, from 0.
   RankKey* keys;     // Scratch: the keys, sorted within each run,
-  int* key_sources;  // and which keypoint each came from.
+  int* key_sources;  // which keypoint each came from,
+  RankKey* spare;    // and room for a copy of both.
 };
 
 void rank_keypoints_cpu(const Context& context, const Ranking& ranking);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/launch.cuh"
 #include "features/ranking.h"
 
@@ -97,11 +99,46 @@ __global__ void __launch_bounds__(kRun) count_keys_before(const Ranking ranking)
   }
 }
 
+struct SortedRuns {
+  RankKey* keys;
+  int* sources;
+};
+
+// Merges each pair of runs of this length, and the last time sets the ranks.
+__global__ void merge_runs(const Ranking ranking, SortedRuns from, SortedRuns to, int length) {
+  const int count = ranking.found.size();
+  const int index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (index >= count) return;
+  const int own_first = index / length * length, other_first = own_first ^ length;
+  const RankKey key = from.keys[index], limit = key + (other_first < own_first ? 1 : 0);
+  int before = 0;
+  for (int step = length; step > 0; step /= 2) {
+    const int at = other_first + before + step - 1;
+    if (before + step <= length && at < count && from.keys[at] < limit) before += step;
+  }
+  const int place = min(own_first, other_first) + index - own_first + before;
+  to.keys[place] = key;
+  to.sources[place] = from.sources[index];
+  if (2 * length >= ranking.found.capacity) ranking.ranks[from.sources[index]] = place;
+}
+
 }  // namespace
 
 void rank_keypoints_cuda(const Context& context, const Ranking& ranking) {
   launch(context, sort_runs, {kBlocks, kRun}, ranking);
-  launch(context, count_keys_before, {dim3(kBlocks, kGroupBlocks), kRun}, ranking);
+  // Comparing all runs with each other takes one launch, but time that grows with the square.
+  constexpr int kMostForOneLaunch = 1 << 20;
+  const int capacity = ranking.found.capacity;
+  if (capacity <= kMostForOneLaunch) {
+    launch(context, count_keys_before, {dim3(kBlocks, kGroupBlocks), kRun}, ranking);
+    return;
+  }
+  SortedRuns from{ranking.keys, ranking.key_sources};
+  SortedRuns to{ranking.spare, reinterpret_cast<int*>(ranking.spare + capacity)};
+  for (int length = kRun; length < capacity; length *= 2) {
+    launch(context, merge_runs, {ceil_div(capacity, kRun), kRun}, ranking, from, to, length);
+    std::swap(from, to);
+  }
 }
 
 TIEPOINT_GPU_STEP(KeepStrongest);

@@ -41,7 +41,8 @@ SelectedKeypoints Selection::keep_strongest(const List<Keypoint>& found) {
   const Context& context = *context_;
   limit_ = std::min(found.capacity, max_features_.value_or(found.capacity));
   const auto rank_keypoints = TIEPOINT_KERNELS(context, rank_keypoints_cpu, rank_keypoints_cuda);
-  rank_keypoints(context, {found, ranks_.data(), keys_.data(), key_sources_.data()});
+  rank_keypoints(context, {found, ranks_.data(), keys_.data(), key_sources_.data(),
+                           static_cast<RankKey*>(spare_memory())});
   for_each(
       context, found.capacity,
       KeepStrongest{found, ranks_.data(), limit_, kept_.data(), count_.data(), offered_.data()},

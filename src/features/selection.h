@@ -26,7 +26,7 @@ struct SelectedKeypoints {
 // Owns a detector's results.
 class Selection {
  public:
-  // Has room for `capacity` found keypoints. A descriptor takes `descriptor_bytes`.
+  // Has room for `capacity` found keypoints. A descriptor takes `descriptor_bytes`, at least 20.
   Selection(const Context& context, int capacity, const FeatureOptions& options,
             int descriptor_bytes);
 
@@ -41,7 +41,7 @@ class Selection {
   void reserve(int capacity);
 
   // The descriptors' memory, with room for every found keypoint. The detector may use it for
-  // anything else until it writes them.
+  // anything else before keep_strongest.
   [[nodiscard]] void* spare_memory() const { return descriptors_.data(); }
 
   [[nodiscard]] DeviceFeatures results() const;

@@ -91,7 +91,7 @@ TEST_P(SiftPlan, AGapGivesNoKeypointsAndChangesNoneFarFromIt) {
 TEST_P(SiftPlan, GivesTheSameBytesForAnyThreadCountOrEarlierCall) {
   options.device.threads = 1;
   const Features first = sift(picture(), options);
-  EXPECT_TRUE(std::ranges::is_sorted(first.keypoints, std::greater{}, &Keypoint::response));
+  EXPECT_TRUE(is_in_order(first));
   for (const int threads : {2, 7}) {
     options.device.threads = threads;
     Sift plan(kWidth, kHeight, options);
@@ -155,9 +155,7 @@ TEST_P(SiftPlan, ALatticeLosesNoKeypointsAndKeepsItsOrder) {
   });
   const Features features = sift(lattice, options);
   EXPECT_GT(features.keypoints.size(), 256U * 256 / 16);
-  const auto key = [](const Keypoint& k) { return std::tuple(-k.response, k.y, k.x, k.angle); };
-  EXPECT_EQ(std::ranges::adjacent_find(features.keypoints, std::greater_equal{}, key),
-            features.keypoints.end());
+  EXPECT_TRUE(is_in_order(features));
   options.upright = true;
   const Features upright = sift(lattice, options);
   for (int i = 0; i < 28 * 28; ++i) {

@@ -64,7 +64,7 @@ TEST_P(SiftSize, AnImageOf108MegapixelsTakesUnder4Gb) {
   std::cout << count << " keypoints in " << bytes / 1000000 << " MB\n";
   EXPECT_LT(bytes, 4e9);
   EXPECT_GT(count, 1500000U);
-  EXPECT_TRUE(std::ranges::is_sorted(features.keypoints, std::greater{}, &Keypoint::response));
+  EXPECT_TRUE(is_in_order(features));
 
   // A keypoint of the tile is still right at the far corner.
   const Features small = sift(tile, options);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <tuple>
 #include <vector>
 
 #include "core/portable.h"
@@ -90,6 +91,13 @@ inline double share_found(const Features& a, const Features& b, double tolerance
     return find_near(b, keypoint, tolerance) >= 0;
   });
   return static_cast<double>(found) / static_cast<double>(a.keypoints.size());
+}
+
+// Strongest first, then by y, x and angle, with none twice.
+inline bool is_in_order(const Features& features) {
+  const auto key = [](const Keypoint& k) { return std::tuple(-k.response, k.y, k.x, k.angle); };
+  return std::ranges::adjacent_find(features.keypoints, std::greater_equal{}, key) ==
+         features.keypoints.end();
 }
 
 inline bool same_bytes(const Features& a, const Features& b) {
