@@ -89,6 +89,7 @@ def gpu_rows(height: int) -> list[Row]:
 
 ROWS = [
     Row("SIFT 1080p", "cpu", lambda: beside_opencv(castle(1080)), min_ratio=4),
+    Row("SIFT 2160p", "cpu", lambda: beside_opencv(castle(2160))),
     Row("SIFT 320x240", "cpu", lambda: beside_opencv(castle(1080)[400:640, 800:1120].copy())),
     Row("SIFT 512x512 speckle", "cpu", lambda: beside_opencv(tiepoint.synth()[0])),
     *(

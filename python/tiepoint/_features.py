@@ -104,10 +104,9 @@ def as_features(features: Any) -> _core.Features:
     if values.ndim != 2 or any(np.shape(field) != values.shape[:1] for field in fields):
         raise InputError(f"{features!r} must have one row for each keypoint in every array")
     keypoints = np.stack(fields, axis=1, dtype=np.float32)
-    is_bytes = values.dtype == np.uint8 or np.array_equal(values, np.rint(values).clip(0, 255))
-    if is_bytes:
+    if values.dtype == np.uint8 or np.array_equal(values, np.rint(values).clip(0, 255)):
         return _core.Features.of_bytes(keypoints, np.require(values, np.uint8, "C"), features.root)
-    return _core.Features.of_floats(keypoints, np.require(values, np.float32, "CA"), features.root)
+    return _core.Features.of_floats(keypoints, np.require(values, np.float32, "C"), features.root)
 
 
 def _of_rows(rows: NDArray[np.float32]) -> _core.Features:

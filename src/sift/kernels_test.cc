@@ -39,7 +39,8 @@ TEST_P(SiftKernels, BlobsHaveTheirPlaceScaleAndResponse) {
 }
 
 TEST_P(SiftKernels, AnglesRunFromXTowardsY) {
-  for (double angle = 0.05; angle < 2 * kPi; angle += 0.47) {
+  for (int step = 0; step < 14; ++step) {
+    const double angle = 0.05 + 0.47 * step;
     const Image ramp = image_of<float>(
         64, 64, [&](int x, int y) { return x * std::cos(angle) + y * std::sin(angle); });
     const Keypoint given{31, 33, 2, kNan};

@@ -24,7 +24,8 @@ __device__ float warp_max(float value) {
 // however it is turned: eight blocks of 8 x 4, then the last row and column, then their corner.
 __device__ __forceinline__ void sample_patch(const Patch& patch, float* samples) {
   const auto sample = [&](int column, int row) {
-    const Tap tap = patch.tap(column - kGradientSide / 2, row - kGradientSide / 2);
+    constexpr int kCentre = kGradientSide / 2;
+    const Tap tap = patch.tap(column - kCentre, row - kCentre);
     const float* top = patch.plane.data + tap.offset;
     const float* bottom = top + patch.plane.stride;
     return interpolate(__ldg(top), __ldg(top + 1), __ldg(bottom), __ldg(bottom + 1), tap.right,

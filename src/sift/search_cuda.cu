@@ -177,7 +177,7 @@ struct TileSearch {
     float* to = kept.data + (top * kept.stride + column);
 #pragma unroll
     for (int i = 0; i < kStrip / 2; ++i, to += kept.stride) {
-      if (i < rows) __stcg(to, values[2 * i]);
+      if (i < rows) *to = values[2 * i];
     }
   }
 

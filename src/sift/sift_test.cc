@@ -202,7 +202,7 @@ TEST_P(SiftPlan, RootUprightAndDetectionAlone) {
   options.upright = true;
   std::vector<Keypoint> places = plain.keypoints;
   for (Keypoint& keypoint : places) keypoint.angle = 0;
-  places.erase(std::unique(places.begin(), places.end()), places.end());
+  places.erase(std::ranges::unique(places).begin(), places.end());
   EXPECT_LT(places.size(), plain.keypoints.size());
   EXPECT_EQ(sift(picture(), options).keypoints, places);
 }
