@@ -46,7 +46,7 @@ class Track final : public Command {
       points = std::ssize(statuses);
       table.append(tracker, frame);
       if (picture) plot.add(tracker, frame);
-      job_.count(statuses);
+      if (tracker.latest().frame > 0) job_.count(statuses);  // The reference matches itself.
       job_.frame_done(frame, std::ranges::find(statuses, Status::ok) != statuses.end());
     });
     table.finish();

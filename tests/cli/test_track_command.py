@@ -32,6 +32,12 @@ def test_measures_a_known_shift(run, device):
     assert_allclose(rows["v"], -0.5 * rows["frame"], atol=0.01)
 
 
+def test_the_share_of_good_points_leaves_out_the_reference(run):
+    Image.new("L", (120, 100), 90).save("blank.png")
+    result = run("track f0.png blank.png --keep-order", status=3)
+    assert ", 0.0% ok" in result.stderr
+
+
 def test_csv_and_hdf5_hold_the_same_table_and_record(run):
     options = "--subset 21 --pixel-size 0.25 --unit um --quiet -o"
     assert run("track . ", options, "t.csv").stderr == ""
