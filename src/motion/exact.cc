@@ -15,8 +15,10 @@ Tile make_tile(int left, int top, int range) {
   }
   std::ranges::sort(std::span(tile.place_of_rank, count),
                     [&tile](int a, int b) { return comes_before(tile.vector(a), tile.vector(b)); });
+  for (auto& row : tile.ranks) std::ranges::fill(row, kNoRank);
   for (int rank = 0; rank < count; ++rank) {
-    tile.rank_of_place[tile.place_of_rank[rank]] = static_cast<std::uint16_t>(rank);
+    const int place = tile.place_of_rank[rank];
+    tile.ranks[place / kTileSide][place % kTileSide] = static_cast<std::uint16_t>(rank);
   }
   return tile;
 }

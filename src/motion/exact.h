@@ -31,8 +31,9 @@ using KeyOf = ByDepth<Sample, std::uint32_t, std::uint64_t>;
 struct Tile {
   // The first position's shift in pixels, and the number of positions each way.
   int left, top, columns, rows;
+  // By row and column, and kNoRank beyond them.
+  std::uint16_t ranks[kWindowSide][kWindowSide];
   // A position's place is row * kTileSide + column.
-  std::uint16_t rank_of_place[kTileSide * kTileSide];
   std::uint16_t place_of_rank[kTileSide * kTileSide];
 
   [[nodiscard]] TIEPOINT_HD Vector vector(int column, int row) const {
@@ -45,10 +46,9 @@ struct Tile {
   // The key of a cell whose SAD is zero.
   template <class Key>
   [[nodiscard]] TIEPOINT_HD Key bias(int column, int row, const Penalty& penalty) const {
-    if (column >= columns || row >= rows) return Key{penalty.most} << kRankBits | kNoRank;
-    const Key rank = rank_of_place[row * kTileSide + column];
-    return penalty.weight == 0 ? rank
-                               : Key{penalty.of_cell(vector(column, row))} << kRankBits | rank;
+    const Key rank = ranks[row][column];
+    const Key extra = penalty.weight == 0 ? 0 : penalty.of_cell(vector(column, row));
+    return (rank == kNoRank ? penalty.most : extra) << kRankBits | rank;
   }
 };
 

@@ -116,12 +116,6 @@ struct Add {
 };
 
 template <class Key>
-__device__ Key least_of(Key a, Key b, Key c) {
-  if constexpr (sizeof(Key) == 4) return __vimin3_u32(a, b, c);
-  return min(min(a, b), c);
-}
-
-template <class Key>
 __device__ Key least_in_warp(Key key) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (sizeof(Key) == 4) return __reduce_min_sync(kWholeWarp, key);
@@ -135,13 +129,14 @@ __device__ __forceinline__ void search_tile(const Window<Sample>& window, const 
   const Stacks stacks(tile);
 #pragma unroll 1
   for (int index = static_cast<int>(threadIdx.x); index < stacks.count(); index += kWarpSize) {
-    // Keeps the block and its mask from being held in registers, of which there are too few.
-    if (kClipped) asm volatile("" ::: "memory");
+    // Keeps the block in shared memory: without its 64 registers, a third more warps fit.
+    asm volatile("" ::: "memory");
     const Stack stack = stacks.at(index);
     Key biases[kStack];
 #pragma unroll
-    for (int i = 0; i < kStack; ++i)
+    for (int i = 0; i < kStack; ++i) {
       biases[i] = tile.bias<Key>(stack.column, stack.row + i, penalty);
+    }
     Key keys[kStack][kPartitions];
     window.template cell_sads<kClipped>(stack, keys);
 #pragma unroll
@@ -154,15 +149,15 @@ __device__ __forceinline__ void search_tile(const Window<Sample>& window, const 
     }
 #pragma unroll
     for (int number = 0; number < kWanted; ++number) {
-      least[number] =
-          min(least_of(least[number], keys[0][number], keys[1][number]), keys[2][number]);
+#pragma unroll
+      for (const auto& position : keys) least[number] = min(least[number], position[number]);
     }
   }
 }
 
 // One warp finds the first kWanted partitions of a macroblock.
 template <class Sample, int kWanted>
-__global__ void __launch_bounds__(kWarpSize, sizeof(Sample) == 1 ? 12 : 8)
+__global__ void __launch_bounds__(kWarpSize, sizeof(Sample) == 1 ? 16 : 8)
     search(const __grid_constant__ ExactSearch job) {
   using Key = KeyOf<Sample>;
   __shared__ Window<Sample> window;
