@@ -2,6 +2,7 @@
 
 import threading
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Unpack
 
@@ -195,7 +196,9 @@ def motion(
     found: list[MotionField] = []
     shared: dict[str, Any] = {"source": []}
 
-    def keep(search: _core.MotionSearch, frame: _core.Frame, new: list[_core.MotionField]) -> None:
+    def keep(
+        search: _core.MotionSearch, frame: _core.Frame, new: Sequence[_core.MotionField]
+    ) -> None:
         found.extend(collector.collect(search, one, copy=True) for one in new)
         shared["source"].append(frame.source)
         shared["device"] = search.device()

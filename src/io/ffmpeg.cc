@@ -76,8 +76,8 @@ Ffmpeg::Ffmpeg(const std::filesystem::path& path, ByteStream input) : input_(std
   start(kAnyLuma);
   if (!output_.peek(1).empty()) return;
   const std::string complaint = finish();
-  fail<FileError>("{}: it is no known image, and ffmpeg gets no video from it{}{}", input_.name(),
-                  complaint.empty() ? "" : ": ", complaint);
+  fail<FileError>("{}: it is cut off or no known image or video; ffmpeg gets no video from it{}{}",
+                  input_.name(), complaint.empty() ? "" : ": ", complaint);
 }
 
 void Ffmpeg::start(std::string_view luma) {

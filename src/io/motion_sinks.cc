@@ -37,7 +37,10 @@ class Y4mSink final : public ImageSink {
       fail<InputError>("{}: the frames differ in size or type", file_->path().string());
     }
     file_->write(kY4mFrame);
-    if (!deep) return file_->write(bytes_of(image));
+    if (!deep) {
+      file_->write(bytes_of(image));
+      return;
+    }
     const Image clamped = Image::copy_of(image);
     for (auto& sample : std::span(clamped.row<std::uint16_t>(0), clamped.size_bytes() / 2)) {
       sample = std::min<std::uint16_t>(sample, (1 << bits) - 1);

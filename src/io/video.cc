@@ -23,8 +23,8 @@ constexpr std::size_t kLongestLine = 4096;
 
 class Video final : public FrameSource {
  public:
-  Video(fs::path path, const ReadOptions& options)
-      : path_(std::move(path)), options_(options), stream_(path_) {
+  Video(fs::path path, ReadOptions options)
+      : path_(std::move(path)), options_(std::move(options)), stream_(path_) {
     is_file_ = stream_.remaining().has_value();
     read_layout();
     try {

@@ -152,7 +152,7 @@ struct SquareMinima {
 template <class Keys>
 class DenseSearch {
  public:
-  using Window = typename Keys::Window;
+  using Window = Keys::Window;
   using Key = KeyOf<typename Window::Sample>;
 
   DenseSearch(const Tile& tile, const Penalty& penalty) {

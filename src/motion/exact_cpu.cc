@@ -46,7 +46,7 @@ HWY_FLATTEN void record_all(const ExactSearch& job, int tile, int column, int ro
 
 template <class Keys>
 void search_tile(const ExactSearch& job, int tile_index, int begin, int end) {
-  using Sample = typename Keys::Window::Sample;
+  using Sample = Keys::Window::Sample;
   const Tile& tile = job.tiles[tile_index];
   const Grid grid = job.macroblocks();
   const bool has_zero_vector = job.tiles[0].vector(job.tiles[0].place_of_rank[0]) == Vector{};

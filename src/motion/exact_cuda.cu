@@ -215,7 +215,7 @@ struct Staging {
     Entry* aligned = table - begin;
     const int thread = static_cast<int>(threadIdx.x);
     for (int i = kWide * (thread + 1); i + kWide <= end; i += kWide * kTableThreads) {
-      __stcs(reinterpret_cast<uint4*>(aligned + i), *reinterpret_cast<const uint4*>(entries + i));
+      *reinterpret_cast<uint4*>(aligned + i) = *reinterpret_cast<const uint4*>(entries + i);
     }
     const int single = thread < kWide ? thread : end / kWide * kWide + thread - kWide;
     if (single >= begin && single < end) aligned[single] = entries[single];

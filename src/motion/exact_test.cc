@@ -161,7 +161,7 @@ TEST_P(Exact, TheTableHoldsEveryCost) {
     const auto expect_same = [&]<class T>(T) {
       // In two parts, with a guard at either end.
       const Buffer<T> entries = upload(context(), std::vector<T>(expected.size() + 2, 77));
-      table.compute(1, shape.rows - 1, entries.data() + 1 + shape.row_bytes() / sizeof(T),
+      table.compute(1, shape.rows - 1, entries.data() + 1 + expected.size() / shape.rows,
                     context().memory());
       table.compute(0, 1, entries.data() + 1, context().memory());
       const std::vector<T> found = download(context(), entries.data(), entries.size());

@@ -4,8 +4,7 @@
 #include "motion/kernels.h"
 #include "motion/value_range.h"
 
-namespace tiepoint {
-namespace block_motion {
+namespace tiepoint::block_motion {
 namespace {
 
 constexpr int kThreads = 128;
@@ -81,7 +80,9 @@ void judge_cuda(const Context& context, const Judgement& job) {
          {dim3(ceil_div(most, 2 * kThreads), kShapes), 2 * kThreads}, job);
 }
 
-}  // namespace block_motion
+}  // namespace tiepoint::block_motion
+
+namespace tiepoint {
 
 TIEPOINT_GPU_STEP(block_motion::MarkInvalid);
 TIEPOINT_GPU_STEP(block_motion::MarkRepeats);

@@ -4,11 +4,12 @@
 // A pass reads only earlier fields, so its blocks are independent and every device gets the same
 // result. Vectors are compared by
 //
-//     (cost + penalty + cells) * (stiffness + sum over neighbours n of min(|vector - n|, cap)).
+//     (cost + penalty + cells) * (stiffness + sum over the neighbours of rho(distance to theirs)),
+//     rho(d) = min(d, 3 px) + min(d, 32 px) / 4.
 //
 // The logarithm of that is the likelihood of a residual of unknown size plus a prior on smoothness,
 // so one setting serves any bit depth, contrast and noise: a block leaves its neighbours only for a
-// match that is better by some factor. The cap lets the field break at the edges of objects.
+// match that is better by some factor. That rho levels off lets the field break at objects' edges.
 #pragma once
 
 #include <array>
@@ -209,22 +210,24 @@ class BlockSearch {
 
   [[nodiscard]] TIEPOINT_HD int roughness(Vector vector) const {
     if (pass_.stiffness == 0) return 1;
-    // In 16 bits, the eight fill one vector of a CPU.
+    // In 16 bits, and as a loop, the eight become one vector of a CPU.
     using Short = std::int16_t;
-    constexpr Short kCap = 3 * kPixel;
+    constexpr Short kNear = 3 * kPixel;
+    constexpr Short kFar = 32 * kPixel;
     const auto slack = static_cast<Short>(pass_.slack);
     const auto apart = [](int a, Short b) {
       const auto difference = static_cast<Short>(a - b);
-      return std::min(std::max(difference, static_cast<Short>(-difference)), Short{kCap});
+      return std::min(std::max(difference, static_cast<Short>(-difference)), Short{kFar});
     };
     Short sum = 0;
 #ifndef __CUDACC__
 #pragma GCC unroll 1
 #endif
     for (int i = 0; i < kAround; ++i) {
-      const auto both =
+      const auto distance =
           static_cast<Short>(apart(vector.x, neighbour_x_[i]) + apart(vector.y, neighbour_y_[i]));
-      sum = static_cast<Short>(sum + std::max(std::min(both, Short{kCap}), slack) - slack);
+      sum = static_cast<Short>(sum + std::max(std::min(distance, Short{kNear}), slack) - slack +
+                               (std::min(distance, Short{kFar}) >> 2));
     }
     return pass_.stiffness + sum;
   }

@@ -63,6 +63,17 @@ Image around_grey(const Image& residual, int bits) {
   return shown;
 }
 
+void check_distinct(const MotionFiles& files) {
+  std::vector<fs::path> seen;
+  for (const fs::path& path :
+       {files.output, files.flow, files.ffmpeg_csv, files.prediction, files.residual, files.psnr}) {
+    if (path.empty()) continue;
+    if (std::ranges::count(seen, path.lexically_normal()) > 0)
+      fail<OptionError>("{} is named for two outputs", path.string());
+    seen.push_back(path.lexically_normal());
+  }
+}
+
 std::optional<int> field_count(const FrameSource& frames, const MotionOptions& options) {
   const std::optional<int> count = frames.size();
   if (!count) return std::nullopt;
@@ -73,8 +84,8 @@ std::optional<int> field_count(const FrameSource& frames, const MotionOptions& o
 
 class MotionWriter::State {
  public:
-  State(MotionFiles files, const FrameSource& frames, const MotionOptions& options, TableInfo info,
-        const OutputOptions& output)
+  State(const MotionFiles& files, const FrameSource& frames, const MotionOptions& options,
+        TableInfo info, const OutputOptions& output)
       : series_(frames.info()), signed_residual_(extension_of(files.residual).starts_with(".tif")) {
     const bool has_flow_output = extension_of(files.output) == ".flo";
     if (has_flow_output && !files.flow.empty()) {
@@ -186,6 +197,7 @@ MotionWriter::MotionWriter(const MotionFiles& files, const FrameSource& frames,
                            const MotionOptions& options, const TableInfo& info,
                            const OutputOptions& output) {
   check(options);
+  check_distinct(files);
   state_ = std::make_unique<State>(files, frames, options, info, output);
 }
 

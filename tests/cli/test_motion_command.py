@@ -175,6 +175,7 @@ def test_memory_does_not_grow_with_the_video(program):
         ("motion clip.y4m --precision 3", "precision is 3"),
         ("motion clip.y4m --size 72", "WIDTHxHEIGHT"),
         ("motion clip.y4m --pixel-format bayer", "pixel-format is 'bayer'"),
+        ("motion clip.y4m -o a.csv --psnr a.csv --force", "two outputs"),
         ("sad -i one.bin", "two files"),
     ],
 )
