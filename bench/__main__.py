@@ -31,9 +31,9 @@ def all_rows() -> Iterator[Row]:
 
 
 def limit_to_avx2() -> None:
-    """Calls hwy::DisableTargets, in whose mask the better targets are the lower bits."""
-    avx2 = 1 << 9
-    ctypes.CDLL(ctypes.util.find_library("hwy"))._ZN3hwy14DisableTargetsEl(ctypes.c_int64(avx2 - 1))
+    """Calls hwy::SetSupportedTargetsForTest. DisableTargets lasts only until the next query."""
+    highway = ctypes.CDLL(ctypes.util.find_library("hwy"))
+    highway._ZN3hwy26SetSupportedTargetsForTestEl(ctypes.c_int64(1 << 9))
 
 
 def milliseconds(seconds: float) -> str:
