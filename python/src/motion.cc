@@ -128,8 +128,10 @@ void compute_table(SadTable& table, int first_row, const nb::ndarray<nb::ndim<5>
   const std::array<std::size_t, 2> one = {1, 1};
   const InputArray first(out.data(), 2, one.data(), {}, nullptr, out.dtype(), out.device_type(),
                          out.device_id());
-  table.compute(first_row, static_cast<int>(out.shape(0)), out.data(),
-                view_of(first, table.device()).memory);
+  without_gil([&] {
+    table.compute(first_row, static_cast<int>(out.shape(0)), out.data(),
+                  view_of(first, table.device()).memory);
+  });
 }
 
 }  // namespace
@@ -161,7 +163,7 @@ void bind_motion(nb::module_& module) {
             table.load(view_of(reference, table.device()), view_of(current, table.device()));
           },
           WithoutGil())
-      .def("compute", compute_table, WithoutGil())
+      .def("compute", compute_table)
       .def("shape",
            [](const SadTable& table) {
              const auto [rows, columns, side, type] = table.shape();

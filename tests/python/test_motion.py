@@ -1,5 +1,9 @@
 """motion, MotionSearch and sad."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -78,6 +82,14 @@ def test_a_table_comes_in_parts(clip, device):
     for wrong in (part.astype("u4"), part[:, ::-1], part[..., :1], part[0]):
         with pytest.raises(tiepoint.InputError, match="out must be"):
             table.compute(wrong)
+
+
+def test_no_python_object_is_made_without_the_gil():
+    """Python's debugging allocator aborts where Python 3.12 would crash."""
+    calls = "t.sad(a, a); t.motion([a, a], predict=True)[0].flow(); t.MotionSearch(a).search(a)"
+    script = f"import numpy, tiepoint as t; a = numpy.ones((9, 9), 'u1'); {calls}"
+    environment = os.environ | {"PYTHONMALLOC": "debug", "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
 
 
 def test_wrong_calls_are_named(clip):
