@@ -23,8 +23,9 @@ class Align final : public Command {
     arguments.option("--max-shift", "PX", options_.max_shift, "Fail frames that moved farther");
     arguments.option("--detector", "sift", options_.detector,
                      "The features to start from where correlation fails", parse_detector);
-    arguments.option("--mask", "FILE", mask_path_,
-                     "An image whose non-zero pixels are measured, in every frame");
+    arguments.option(
+        "--mask", "FILE", mask_path_,
+        "What is measured in every frame: an image's non-zero pixels, or a table of polygons");
     declare_warping(arguments, options_, extent_);
     arguments.option("--plot", "FILE.png", plot_path_, "Draw the drift against the frame");
     job_.declare_frames(arguments);

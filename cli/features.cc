@@ -22,7 +22,8 @@ class FindFeatures final : public Command {
     arguments.option(
         "--keypoints", "FILE", keypoints_path_,
         "Describe these: a file of features, or a table with x, y, scale and maybe angle");
-    arguments.option("--mask", "FILE", mask_path_, "An image whose non-zero pixels count");
+    arguments.option("--mask", "FILE", mask_path_,
+                     "An image whose non-zero pixels count, or a table of polygons");
     arguments.option("--plot", "FILE.png", plot_path_, "Draw the keypoints over the image");
     job_.declare_reading(arguments);
     job_.declare_common(arguments);

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include "job.h"
+#include "strain_arguments.h"
 #include "terminal.h"
+#include "tiepoint/error.h"
+#include "tiepoint/speckle.h"
 
 namespace tiepoint::cli {
 namespace {
@@ -51,11 +54,23 @@ class Info final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.flag("--json", json_, "Print a JSON object");
+    arguments.flag("--speckle", speckle_,
+                   "Assess the pattern, suggest a subset and step, and from two still frames give "
+                   "the noise floor");
+    arguments.option("--subset", "N", options_.subset, "Give the noise floor for this subset");
+    arguments.option("--step", "N", options_.step, "Give the noise floor for this step");
+    declare_window(arguments, options_.window);
+    arguments.option("--mask", "FILE", mask_path_,
+                     "The specimen, for --speckle: an image or a table of polygons");
     job_.declare_frames(arguments).required = false;
+    job_.declare_device(arguments);
     job_.declare_quiet(arguments);
   }
 
   Exit run() override {
+    if (speckle_ ? !job_.has_frames() : !mask_path_.empty() || options_.subset || options_.step) {
+      throw OptionError("--mask, --subset and --step need --speckle, which needs FRAMES");
+    }
     if (!job_.has_frames()) {
       const Settings facts = describe_this_machine();
       print(json_ ? to_json(facts) + '\n' : as_lines(facts));
@@ -67,13 +82,35 @@ class Info final : public Command {
       facts.emplace_back("pixel_size", std::vector{size->x, size->y});
       facts.emplace_back("unit", size->unit);
     }
+    if (speckle_) add_advice(facts);
     print(json_ ? to_json(facts) + '\n' : as_csv(facts));
     return Exit::done;
   }
 
  private:
+  void add_advice(Settings& facts) {
+    options_.device = job_.device();
+    options_.mask = job_.read_mask(mask_path_);
+    const SpeckleReport report = assess_speckle(*job_.reopen_frames(), options_);
+    const auto brief = [](double value) {
+      return parse_value<double>("", fmt::format("{:.3g}", value));
+    };
+    facts.insert(facts.end(), {{"speckle_size", brief(report.speckle_size)},
+                               {"contrast", brief(report.contrast)},
+                               {"saturated", brief(report.saturated)},
+                               {"black", brief(report.black)},
+                               {"subset", report.subset},
+                               {"step", report.step},
+                               {"displacement_noise", brief(report.displacement_noise)},
+                               {"strain_noise", brief(report.strain_noise)}});
+    for (const std::string& line : report.notes) job_.note(line);
+  }
+
   Job job_;
   bool json_ = false;
+  bool speckle_ = false;
+  SpeckleOptions options_;
+  std::filesystem::path mask_path_;
 };
 
 const Registration<Info> kInfo("info", "Describe frames or, without any, this machine");

@@ -44,12 +44,16 @@ void Job::declare_reading(Arguments& arguments) {
 
 void Job::declare_common(Arguments& arguments) {
   arguments_ = &arguments;
+  declare_device(arguments);
+  arguments.flag("--force", output_.force, "Replace output files that exist");
+  declare_quiet(arguments);
+}
+
+void Job::declare_device(Arguments& arguments) {
   arguments.option("--device", "auto|cpu|cuda[:N]", device_,
                    "auto takes a GPU when the job repays its start-up",
                    [](std::string_view text) { return parse_device(text); });
   arguments.option("--threads", "N", threads_, "CPU threads; 0 takes every core");
-  arguments.flag("--force", output_.force, "Replace output files that exist");
-  declare_quiet(arguments);
 }
 
 void Job::declare_quiet(Arguments& arguments) {
@@ -71,11 +75,16 @@ std::unique_ptr<FrameSource> Job::reopen_frames() const {
 }
 
 Image Job::read_image(const std::filesystem::path& path) {
-  return tiepoint::read_image(input(path), reading_);
+  Image image = tiepoint::read_image(input(path), reading_);
+  image_size_ = {image.width(), image.height()};
+  return image;
 }
 
 Image Job::read_mask(const std::filesystem::path& path) {
-  return path.empty() ? Image() : tiepoint::read_image(input(path));
+  if (path.empty()) return {};
+  // An image needs no size, and FRAMES may be costly to start twice.
+  if (has_frames() && holds_outlines(path)) image_size_ = size_of_first(*reopen_frames());
+  return tiepoint::read_mask(input(path), image_size_);
 }
 
 std::filesystem::path Job::input(const std::filesystem::path& path) {

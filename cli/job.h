@@ -14,6 +14,7 @@
 #include "command.h"
 #include "tiepoint/device.h"
 #include "tiepoint/io.h"
+#include "tiepoint/mask.h"
 #include "tiepoint/output.h"
 #include "tiepoint/status.h"
 #include "tiepoint/table.h"
@@ -31,6 +32,8 @@ class Job {
   void declare_reading(Arguments& arguments);
   // --device, --threads, --force and --quiet.
   void declare_common(Arguments& arguments);
+  // --device and --threads.
+  void declare_device(Arguments& arguments);
   void declare_quiet(Arguments& arguments);
 
   [[nodiscard]] bool has_frames() const { return !frame_names_.empty(); }
@@ -40,7 +43,7 @@ class Job {
   [[nodiscard]] std::unique_ptr<FrameSource> reopen_frames() const;
   // An image to analyse, read as --invalid, --channel and --slice say.
   Image read_image(const std::filesystem::path& path);
-  // The image of --mask; an empty one for an empty path.
+  // The mask of --mask, for FRAMES or else the image that was read last. Empty for an empty path.
   Image read_mask(const std::filesystem::path& path);
   // Protects any other file that is read, and returns its path.
   std::filesystem::path input(const std::filesystem::path& path);
@@ -73,6 +76,7 @@ class Job {
   const Arguments* arguments_ = nullptr;
   std::vector<std::filesystem::path> frame_names_;
   ReadOptions reading_;
+  std::optional<ImageSize> image_size_;
   Device device_;
   int threads_ = 0;
   OutputOptions output_;

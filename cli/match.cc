@@ -23,7 +23,8 @@ class MatchFeatures final : public Command {
                      ".csv, .h5 or COLMAP's .txt; without it, CSV on standard output");
     declare_matching(arguments);
     declare_detector(arguments, detector_, sift_);
-    arguments.option("--mask", "FILE", mask_path_, "An image whose non-zero pixels count, in both");
+    arguments.option("--mask", "FILE", mask_path_,
+                     "What counts in both: an image's non-zero pixels, or a table of polygons");
     arguments.option("--plot", "FILE.png", plot_path_, "Draw the matches between the images");
     job_.declare_reading(arguments);
     job_.declare_common(arguments);
@@ -33,7 +34,6 @@ class MatchFeatures final : public Command {
     options_.device = sift_.device = job_.device();
     check(options_);
     check(sift_);
-    sift_.mask = job_.read_mask(mask_path_);
     std::array<Image, 2> images;
     std::array<Features, 2> features;
     for (const int side : {0, 1}) {
@@ -43,6 +43,7 @@ class MatchFeatures final : public Command {
         images.at(side) = job_.read_image(paths_.at(side));
       }
     }
+    sift_.mask = job_.read_mask(mask_path_);
     TableInfo info = job_.table_info("match");
     info.sources = {paths_[0].string(), paths_[1].string()};
     MatchWriter file(output_, std::move(info), job_.output_options());

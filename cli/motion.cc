@@ -77,7 +77,8 @@ class Motion final : public Command {
                      parse_motion_cost);
     arguments.option("--penalty", "LEVELS", options_.penalty,
                      "Added to each pixel's difference for each pixel of |u| + |v|");
-    arguments.option("--mask", "FILE", mask_, "An image whose non-zero pixels count");
+    arguments.option("--mask", "FILE", mask_,
+                     "An image whose non-zero pixels count, or a table of polygons");
   }
 
   void declare_outputs(Arguments& arguments) {

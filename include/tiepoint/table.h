@@ -26,7 +26,7 @@ namespace tiepoint {
 // Rises when a change would make an older release misread a table.
 inline constexpr int kTableFormatVersion = 1;
 
-// The column of this name holds Status values, which files show by their names.
+// A column whose name ends in this holds Status values, which files show by their names.
 inline constexpr std::string_view kStatusColumn = "status";
 
 struct Column {
@@ -87,8 +87,9 @@ struct TableInfo {
 // so far stay readable in NAME.partial.
 class TableWriter {
  public:
-  // The extension gives the format: .csv, with NAME.json beside it, or .h5. An empty path means CSV
-  // on standard output. `threads` limits the cores that format text; 0 takes all.
+  // The extension gives the format: .csv, with NAME.json beside it, .h5, or for tracks and strain
+  // .vtk. An empty path means CSV on standard output. `threads` limits the cores that format text;
+  // 0 takes all.
   TableWriter(const std::filesystem::path& path, std::vector<Column> columns, TableInfo info,
               const OutputOptions& options, int threads = 0);
   TableWriter(TableWriter&&) noexcept;

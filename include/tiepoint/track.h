@@ -21,6 +21,7 @@ enum class TrackMethod : std::uint8_t {
   affine,     // The subset may move, turn, stretch and shear.
   quadratic,  // It may also bend: less bias where the strain varies, more noise elsewhere.
   ncc,        // It only moves: the fitted peak of the correlation surface.
+  cpcorr,     // MATLAB's cpcorr, called as its DIC scripts call it. See tiepoint/cpcorr.h.
 };
 
 // Which image the frames are compared with. Motion is always reported from the first.
@@ -59,6 +60,8 @@ struct TrackOptions {
   // are not near their prediction are looked for across the image.
   std::optional<int> search;
   TrackReference reference = TrackReference::automatic;
+  // The method `cpcorr` rounds to this many decimals of a pixel.
+  int decimals = 1;
   // The specimen in the first frame: only pixels that are non-zero here count. Empty for all.
   Image mask;
   Device device;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tiepoint/strain.h"
 #include "tiepoint/synth.h"
 #include "tiepoint/table.h"
 #include "tiepoint/track.h"
@@ -28,10 +29,13 @@ void check(const ScaleOptions& scale);
 class TrackWriter {
  public:
   TrackWriter(const std::filesystem::path& path, const ScaleOptions& scale, TableInfo info,
-              const OutputOptions& options, int threads = 0);
+              const OutputOptions& options, int threads = 0, bool with_strain = false);
 
-  // Takes what tiepoint::track hands its callback.
-  void append(const Tracker& tracker, const Frame& frame);
+  // Keeps the tracker's mask in the record, for strain to be found from the file.
+  void record_mask(const Image& mask);
+  // Takes what tiepoint::track hands its callback, and `with_strain` that frame's strain, which
+  // adds exx,eyy,exy,e1,e2,von_mises,strain_status.
+  void append(const Tracker& tracker, const Frame& frame, const FrameStrains* strains = nullptr);
   void finish() { table_.finish(); }
 
  private:

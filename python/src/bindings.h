@@ -19,10 +19,13 @@ namespace tiepoint::python {
 namespace nb = nanobind;
 
 void bind_align(nb::module_& module);
+void bind_cpcorr(nb::module_& module);
 void bind_features(nb::module_& module);
 void bind_frames(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_motion(nb::module_& module);
+void bind_specimen(nb::module_& module);
+void bind_strain(nb::module_& module);
 void bind_synth(nb::module_& module);
 void bind_track(nb::module_& module);
 

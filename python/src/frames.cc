@@ -24,6 +24,13 @@ class ArrayFrames final : public FrameSource {
   [[nodiscard]] std::optional<int> size() const override { return size_; }
   [[nodiscard]] std::optional<int> gpu() const { return gpu_; }
 
+  // Until the first frame is taken.
+  [[nodiscard]] ImageSize frame_size() const {
+    if (!first_.is_valid()) throw InputError("there are no frames");
+    const ImageView first = view_of(first_);
+    return {first.width, first.height};
+  }
+
   std::optional<Frame> next() override {
     const auto array = std::make_shared<InputArray>(count_ == 0 ? std::move(first_) : take());
     if (!array->is_valid()) return std::nullopt;
@@ -112,6 +119,10 @@ void bind_frames(nb::module_& module) {
       .def_prop_ro(
           "pixels", [](const Frame& frame) { return to_numpy(frame.pixels, frame.owner); },
           nb::rv_policy::reference)
+      .def_prop_ro("shape",
+                   [](const Frame& frame) {
+                     return nb::make_tuple(frame.pixels.height, frame.pixels.width);
+                   })
       .def_prop_ro("invalid", [](const Frame& frame) { return listed(frame.pixels.invalid); })
       .def_prop_ro("source", [](const Frame& frame) { return decode(frame.source); })
       .def_prop_ro("error", [](const Frame& frame) { return decode(frame.error); });
@@ -120,7 +131,8 @@ void bind_frames(nb::module_& module) {
       .def_static(
           "of_files",
           [](const std::vector<std::filesystem::path>& names, const ReadOptions& options) {
-            return Series{open_frames(names, options)};
+            return Series{open_frames(names, options), std::nullopt,
+                          [=] { return size_of_first(*open_frames(names, options)); }};
           },
           WithoutGil())
       .def_static(
@@ -128,9 +140,17 @@ void bind_frames(nb::module_& module) {
           [](const nb::iterator& arrays, std::optional<int> size) {
             auto frames = std::make_unique<ArrayFrames>(arrays, size);
             const std::optional<int> gpu = frames->gpu();
-            return Series{std::move(frames), gpu};
+            const auto frame_size = [source = frames.get()] { return source->frame_size(); };
+            return Series{std::move(frames), gpu, frame_size};
           },
           nb::arg("arrays"), nb::arg("size").none())
+      .def(
+          "frame_shape",
+          [](const Series& series) {
+            const ImageSize size = series.frame_size();
+            return std::array{size.height, size.width};
+          },
+          WithoutGil())
       .def("size", [](const Series& series) { return series.frames->size(); })
       .def(
           "next", [](Series& series) { return series.frames->next(); }, WithoutGil())

@@ -1,10 +1,12 @@
 // The frames of one job, from files or from Python.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "tiepoint/frames.h"
+#include "tiepoint/mask.h"
 
 namespace tiepoint::python {
 
@@ -13,6 +15,8 @@ struct Series {
   std::unique_ptr<FrameSource> frames;
   // The GPU that holds the frames, for device_for.
   std::optional<int> gpu;
+  // The first frame's size, found without taking it.
+  std::function<ImageSize()> frame_size;
 };
 
 }  // namespace tiepoint::python

@@ -52,6 +52,9 @@ void bind(nb::module_& module) {
   bind_track(module);
   bind_match(module);
   bind_align(module);
+  bind_cpcorr(module);
+  bind_specimen(module);
+  bind_strain(module);
 }
 
 }  // namespace

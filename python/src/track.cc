@@ -19,6 +19,7 @@ void bind_track_options(nb::module_& module) {
   def_mask(type);
   type.def_rw("subset", &TrackOptions::subset)
       .def_rw("step", &TrackOptions::step)
+      .def_rw("decimals", &TrackOptions::decimals)
       .def_rw("search", &TrackOptions::search)
       .def_prop_rw(
           "roi",

@@ -6,6 +6,7 @@ in the reference is found at (x + u, y + v).
 
 from . import _core
 from ._align import Aligner, Alignment, Alignments, align, read_transforms, warp
+from ._cpcorr import cpcorr
 from ._errors import DeviceError, Error, FileError, InputError, OptionError
 from ._features import Features, read_features
 from ._frames import Frames, open
@@ -13,6 +14,8 @@ from ._machine import Gpu, Machine, machine
 from ._match import Fit, Matches, NeighbourSearch, fit, match
 from ._motion import Motion, MotionField, MotionSearch, SadTable, motion, sad
 from ._sift import Sift, sift
+from ._specimen import Speckle, polygon_mask, read_mask, speckle
+from ._strain import Gauges, Strain, StrainMeter, strain
 from ._synth import Specimen, synth
 from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
 
@@ -28,6 +31,7 @@ __all__ = [
     "Fit",
     "FrameTracks",
     "Frames",
+    "Gauges",
     "Gpu",
     "InputError",
     "Machine",
@@ -40,19 +44,27 @@ __all__ = [
     "SadTable",
     "Sift",
     "Specimen",
+    "Speckle",
+    "Strain",
+    "StrainMeter",
     "Tracker",
     "Tracks",
     "align",
+    "cpcorr",
     "fit",
     "machine",
     "match",
     "motion",
     "normxcorr2",
     "open",
+    "polygon_mask",
     "read_features",
+    "read_mask",
     "read_transforms",
     "sad",
     "sift",
+    "speckle",
+    "strain",
     "synth",
     "track",
     "warp",

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import ImageLike, is_on_gpu
 from ._errors import InputError
-from ._frames import FramesLike, PathLike, as_image_or_file, as_mask, as_series
+from ._frames import FramesLike, PathLike, as_image_or_file, as_series, mask_for
 from ._match import Model
 from ._options import DeviceOptions, configure, shows_options
 from ._results import ResultWithStatus
@@ -107,8 +107,8 @@ def read_transforms(path: PathLike) -> Alignments:
     return _from_native(_core.read_transforms(path))
 
 
-def _align_options(options: AlignOptions) -> _core.AlignOptions:
-    return configure(_core.AlignOptions(), options, reference=str, mask=as_mask)
+def _align_options(options: AlignOptions, image: Any) -> _core.AlignOptions:
+    return configure(_core.AlignOptions(), options, reference=str, mask=mask_for(image))
 
 
 def _like(pixels: Any, given: Any) -> Any:
@@ -182,15 +182,16 @@ def align(
             repays its start-up.
         threads: CPU threads; 0 for all.
     """
-    native = _align_options(options)
     _core.check_extent(extent)
     in_one_pass = images and extent == "reference"
     in_two_passes = images and not in_one_pass
-    if isinstance(frames, Iterator) and (in_two_passes or native.reference.isdigit()):
+    is_numbered = str(options.get("reference")).isdigit()
+    if isinstance(frames, Iterator) and (in_two_passes or is_numbered):
         frames = list(frames)
     series = as_series(frames)
+    native = _align_options(options, series)
     collector = _Collector(series.size(), in_one_pass)
-    again = as_series(frames) if native.reference.isdigit() else None
+    again = as_series(frames) if is_numbered else None
     found = _from_native(_core.align(series, native, in_one_pass, collector, again))
     found.source, found.device = collector.source, collector.device
     if in_two_passes:
@@ -209,7 +210,7 @@ class Aligner:
 
     @shows_options(AlignOptions, _core.AlignOptions())
     def __init__(self, image: ImageLike | PathLike, /, **options: Unpack[AlignOptions]) -> None:
-        self._aligner = _core.Aligner(as_image_or_file(image), _align_options(options))
+        self._aligner = _core.Aligner(as_image_or_file(image), _align_options(options, image))
         self._lock = threading.Lock()
 
     def align(self, frame: ImageLike | PathLike, *, image: bool = True) -> Alignment:

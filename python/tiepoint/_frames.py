@@ -1,7 +1,7 @@
 """Series of frames: files, arrays and iterables."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import chain, islice
 from typing import Any, TypeAlias, TypedDict, Unpack
 
@@ -126,6 +126,28 @@ def as_mask(mask: Any) -> Any:
     if is_on_gpu(mask):
         mask = mask.cpu() if hasattr(mask, "cpu") else np.from_dlpack(mask, device="cpu")
     return as_image_or_file(mask)
+
+
+def holds_outlines(mask: Any) -> bool:
+    return isinstance(mask, str | os.PathLike) and _core.holds_outlines(mask)
+
+
+def shape_of(image: Any) -> tuple[int, int]:
+    """The (height, width) of an image, of a file's first frame or of a series not yet begun."""
+    if isinstance(image, str | os.PathLike):
+        image = as_series(image)
+    shape = image.frame_shape() if isinstance(image, _core.Series) else np.shape(image)
+    height, width, *_ = *shape, 0, 0
+    return height, width
+
+
+def mask_for(image: Any) -> Callable[[Any], Any]:
+    """Like as_mask, but it also draws a table of polygons, at the size that shape_of gives."""
+
+    def convert(mask: Any) -> Any:
+        return _core.read_mask(mask, *shape_of(image)) if holds_outlines(mask) else as_mask(mask)
+
+    return convert
 
 
 def _as_range(frames: str | slice) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import ImageLike, as_image, is_on_gpu
 from ._errors import InputError
-from ._frames import FramesLike, PathLike, as_image_or_file, as_mask, as_series
+from ._frames import FramesLike, PathLike, as_image_or_file, as_series, mask_for
 from ._options import DeviceOptions, configure, shows_options
 from ._results import ResultWithStatus
 
@@ -146,8 +146,8 @@ class _Collector:
         )
 
 
-def _native(options: MotionOptions) -> _core.MotionOptions:
-    return configure(_core.MotionOptions(), options, mask=as_mask)
+def _native(options: MotionOptions, image: Any) -> _core.MotionOptions:
+    return configure(_core.MotionOptions(), options, mask=mask_for(image))
 
 
 def _stacked(found: list[MotionField], predict: bool) -> dict[str, Any]:
@@ -191,7 +191,8 @@ def motion(
             repays its start-up.
         threads: CPU threads; 0 for all.
     """
-    native = _native(options)
+    series = as_series(frames)
+    native = _native(options, series)
     collector = _Collector(predict)
     found: list[MotionField] = []
     shared: dict[str, Any] = {"source": []}
@@ -205,7 +206,7 @@ def motion(
         if frame.error:
             warnings.warn(frame.error, stacklevel=3)
 
-    _core.motion(as_series(frames), native, keep)
+    _core.motion(series, native, keep)
     blocks = collector.blocks or {name: np.empty(0, np.int32) for name in _BLOCK_COLUMNS}
     return Motion(**shared, **blocks, **_stacked(found, predict))
 
@@ -226,7 +227,7 @@ class MotionSearch:
         predict: bool = False,
         **options: Unpack[MotionOptions],
     ) -> None:
-        self._search = _core.MotionSearch(as_image_or_file(first), _native(options))
+        self._search = _core.MotionSearch(as_image_or_file(first), _native(options, first))
         self._collector = _Collector(predict)
         self._lock = threading.Lock()
 

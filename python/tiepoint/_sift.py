@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from . import _core
 from ._arrays import ImageLike
 from ._features import Features, Path, as_features, from_native
-from ._frames import as_image_or_file, as_mask
+from ._frames import as_image_or_file, holds_outlines, mask_for
 from ._options import DeviceOptions, configure, shows_options
 
 
@@ -24,8 +24,11 @@ class SiftOptions(DeviceOptions, total=False):
     root: bool
 
 
-def sift_options(options: SiftOptions) -> _core.SiftOptions:
-    native = configure(_core.SiftOptions(), options, mask=as_mask)
+def sift_options(options: SiftOptions, image: Any = None) -> _core.SiftOptions:
+    """Without an image, a mask of polygons is left out."""
+    if image is None and holds_outlines(options.get("mask")):
+        options = {**options, "mask": None}
+    native = configure(_core.SiftOptions(), options, mask=mask_for(image))
     _core.check_sift_options(native)
     return native
 
@@ -39,6 +42,7 @@ class Sift:
 
     @shows_options(SiftOptions, _core.SiftOptions())
     def __init__(self, **options: Unpack[SiftOptions]) -> None:
+        self._given = options
         self._options = sift_options(options)
         self._plan: _core.Sift | None = None
         self._turn = threading.Lock()
@@ -60,6 +64,8 @@ class Sift:
         pixels = as_image_or_file(image)
         with self._turn:
             if self._plan is None:
+                if holds_outlines(self._given.get("mask")):
+                    self._options = sift_options(self._given, image)
                 self._plan, found = _core.start_sift(pixels, given, self._options)
             else:
                 found = self._plan.run(pixels, given)
@@ -92,6 +98,6 @@ def sift(
         device: "auto", "cpu", "cuda" or "cuda:N".
         threads: CPU threads; 0 for all.
     """
-    native = sift_options(options)
+    native = sift_options(options, image)
     given = None if keypoints is None else as_features(keypoints)
     return from_native(_core.sift(as_image_or_file(image), given, native))

@@ -10,19 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import ImageLike, as_points
-from ._frames import FramesLike, PathLike, as_image_or_file, as_mask, as_series
+from ._frames import FramesLike, PathLike, as_image_or_file, as_series, mask_for, shape_of
 from ._options import DeviceOptions, configure, shows_options
 from ._results import ResultWithStatus
 
 
 class TrackOptions(DeviceOptions, total=False):
-    method: Literal["affine", "quadratic", "ncc"]
+    method: Literal["affine", "quadratic", "ncc", "cpcorr"]
     subset: int
     step: int
     roi: tuple[float, float, float, float] | None
     points: ArrayLike | None
     search: int | None
     reference: Literal["auto", "first", "previous"]
+    decimals: int
     mask: ImageLike | PathLike | None
 
 
@@ -41,6 +42,8 @@ class _Motion(ResultWithStatus):
     zncc: NDArray[np.float32]
     sigma: NDArray[np.float32]
     grid: tuple[int, int] | None
+    image_shape: tuple[int, int] = field(repr=False)
+    mask: NDArray[Any] | None = field(repr=False)
 
     @property
     def point(self) -> NDArray[np.intp]:
@@ -67,6 +70,7 @@ class Tracks(_Motion):
         sigma: The standard uncertainty of u and of v from image noise, in pixels.
         status, ok: Each result's status by name, and whether it is "ok".
         grid: The (rows, columns) to which an axis of points can be reshaped; None for listed ones.
+        image_shape, mask: The frames' (height, width), and the mask if one was given.
         source: Each frame's file.
         device: The device that did the work.
     """
@@ -82,8 +86,12 @@ class Tracks(_Motion):
         return self.frame[:, np.newaxis] if name == "frame" else super()._column(name)
 
 
-def _native(options: TrackOptions) -> _core.TrackOptions:
-    return configure(_core.TrackOptions(), options, points=as_points, mask=as_mask)
+def _native(options: TrackOptions, image: Any) -> tuple[_core.TrackOptions, Any]:
+    """The extension's options for frames like this, and their mask as an array."""
+    mask = options.get("mask")
+    if mask is not None:
+        mask = np.array(mask_for(image)(mask))
+    return configure(_core.TrackOptions(), {**options, "mask": mask}, points=as_points), mask
 
 
 def _grid(tracker: _core.Tracker) -> tuple[int, int] | None:
@@ -101,7 +109,7 @@ def track(frames: FramesLike, /, **options: Unpack[TrackOptions]) -> Tracks:
         frames: A path or list of paths as for `open`, a stack of shape (frames, height, width),
             or any iterable of images. Images may have a last axis of colours, and be on a GPU.
         method: "affine" lets a subset move, turn, stretch and shear, "quadratic" also bend, and
-            "ncc" only move.
+            "ncc" only move. "cpcorr" gives the results of MATLAB's DIC scripts.
         subset: The side of the square that is matched around each point, in pixels. Odd, 5 to 255.
         step: The spacing of the grid of points, in pixels.
         roi: The grid's first and last point as (x0, y0, x1, y1). By default it fills the image.
@@ -110,13 +118,16 @@ def track(frames: FramesLike, /, **options: Unpack[TrackOptions]) -> Tracks:
             that is not near its prediction is looked for across the image.
         reference: Compare frames with the "first" or the "previous"; "auto" takes the first until
             the pattern has degraded. Motion is always reported from the first.
-        mask: Shape (height, width), or a file. Only pixels that are non-zero here count.
+        decimals: "cpcorr" rounds to this many decimals of a pixel.
+        mask: Shape (height, width), or the file of an image or of polygons. Only pixels that are
+            non-zero here count.
         device: "cpu", "cuda" or "cuda:N". "auto" takes a GPU if the frames are on it or the job
             repays its start-up.
         threads: CPU threads; 0 for all.
     """
-    native = _native(options)
-    fields: dict[str, Any] = {"source": []}
+    series = as_series(frames)
+    native, mask = _native(options, series)
+    fields: dict[str, Any] = {"source": [], "mask": mask}
     rows: dict[str, list[Any]] = {name: [] for name in ("u", "v", "zncc", "sigma", "status_code")}
 
     def keep(tracker: _core.Tracker, frame: _core.Frame) -> None:
@@ -124,13 +135,14 @@ def track(frames: FramesLike, /, **options: Unpack[TrackOptions]) -> Tracks:
         if number == 0:
             x, y = tracker.positions()
             fields.update(x=x.copy(), y=y.copy(), grid=_grid(tracker), device=tracker.device())
+            fields["image_shape"] = frame.shape
         for column, values in zip(rows.values(), measured, strict=True):
             column.append(values.copy())
         fields["source"].append(frame.source)
         if frame.error:
             warnings.warn(frame.error, stacklevel=3)
 
-    _core.track(as_series(frames), native, keep)
+    _core.track(series, native, keep)
     for name in list(rows):
         fields[name] = np.stack(rows.pop(name))
     return Tracks(**fields)
@@ -145,7 +157,9 @@ class Tracker:
 
     @shows_options(TrackOptions, _core.TrackOptions())
     def __init__(self, image: ImageLike | PathLike, /, **options: Unpack[TrackOptions]) -> None:
-        self._tracker = _core.Tracker(as_image_or_file(image), _native(options))
+        native, mask = _native(options, image)
+        self._tracker = _core.Tracker(as_image_or_file(image), native)
+        self._specimen = shape_of(image), mask
         self._lock = threading.Lock()
         self._grid = _grid(self._tracker)
         # Every frame's results share these.
@@ -183,7 +197,8 @@ class Tracker:
     def _results(self, copy: bool) -> FrameTracks:
         frame, *measured = self._tracker.measured()
         u, v, zncc, sigma, status = [values.copy() for values in measured] if copy else measured
-        return FrameTracks(status, self._x, self._y, u, v, zncc, sigma, self._grid, frame)
+        columns = status, self._x, self._y, u, v, zncc, sigma
+        return FrameTracks(*columns, self._grid, *self._specimen, frame)
 
     def __repr__(self) -> str:
         return f"Tracker({len(self._x)} points on {self.device})"

@@ -44,7 +44,7 @@ char* format_status(char* out, const std::byte* column, std::size_t row) {
 }
 
 CellFormatter formatter_for(const Column& column) {
-  if (column.name == kStatusColumn) return format_status;
+  if (column.name.ends_with(kStatusColumn)) return format_status;
   return visit(column.type, []<class T>(T) -> CellFormatter { return format_number<T>; });
 }
 

@@ -70,7 +70,8 @@ class CsvSource final : public TableSource {
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (!has(column)) continue;
       const std::string_view cell = cells_[places_[column]];
-      row[column] = names_[column] == kStatusColumn ? status(cell) : number(cell, names_[column]);
+      row[column] =
+          names_[column].ends_with(kStatusColumn) ? status(cell) : number(cell, names_[column]);
     }
     return true;
   }

@@ -39,6 +39,11 @@ std::unique_ptr<TableSink> csv_sink(const std::filesystem::path& path, std::vect
 std::unique_ptr<TableSink> hdf5_sink(const std::filesystem::path& path, std::vector<Column> columns,
                                      const OutputOptions& options);
 
+// For tables with a row for each point of a frame, and a frame in each batch.
+std::unique_ptr<TableSink> vtk_sink(const std::filesystem::path& path, std::vector<Column> columns,
+                                    const OutputOptions& options);
+bool is_vtk_name(const std::filesystem::path& path);
+
 // Columns are numbered as in the request: the required ones, then the optional ones.
 class TableSource {
  public:

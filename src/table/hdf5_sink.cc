@@ -90,7 +90,7 @@ class Hdf5Sink final : public TableSink {
   void flush() const { file_.check(H5Fflush(file_.id(), H5F_SCOPE_LOCAL)); }
 
   [[nodiscard]] Hdf5Handle type_of(const Column& column) const {
-    if (column.name != kStatusColumn) return file_.own(H5Tcopy(hdf5_type(column.type)));
+    if (!column.name.ends_with(kStatusColumn)) return file_.own(H5Tcopy(hdf5_type(column.type)));
     return file_.status_type();
   }
 

@@ -5,12 +5,14 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "mask/runs.h"
+#include "table/result_columns.h"
 #include "tiepoint/track_files.h"
 
 namespace tiepoint {
 namespace {
 
-std::vector<Column> track_columns(const ScaleOptions& scale) {
+std::vector<Column> track_columns(const ScaleOptions& scale, bool with_strain) {
   check(scale);
   std::vector<Column> columns = {
       {"frame", SampleType::int32},     {"point", SampleType::int32},
@@ -18,20 +20,13 @@ std::vector<Column> track_columns(const ScaleOptions& scale) {
       {"u", SampleType::float32, "px"}, {"v", SampleType::float32, "px"},
       {"zncc", SampleType::float32},    {"sigma", SampleType::float32, "px"},
       {"status", SampleType::uint8}};
+  if (with_strain) add_strain_columns(columns, "strain_status");
   if (scale.pixel_size) {
     for (const std::string name : {"x", "y", "u", "v", "sigma"}) {
       columns.push_back({name + '_' + scale.unit, SampleType::float32, scale.unit});
     }
   }
   return columns;
-}
-
-template <class T>
-std::vector<float> scaled(std::span<const T> pixels, double size) {
-  std::vector<float> lengths(pixels.size());
-  std::ranges::transform(pixels, lengths.begin(),
-                         [size](T value) { return static_cast<float>(value * size); });
-  return lengths;
 }
 
 }  // namespace
@@ -47,22 +42,27 @@ void check(const ScaleOptions& scale) {
 }
 
 TrackWriter::TrackWriter(const std::filesystem::path& path, const ScaleOptions& scale,
-                         TableInfo info, const OutputOptions& options, int threads)
+                         TableInfo info, const OutputOptions& options, int threads,
+                         bool with_strain)
     : pixel_size_(scale.pixel_size),
-      table_(path, track_columns(scale), std::move(info), options, threads) {}
+      table_(path, track_columns(scale, with_strain), std::move(info), options, threads) {}
 
-void TrackWriter::append(const Tracker& tracker, const Frame& frame) {
+void TrackWriter::record_mask(const Image& mask) {
+  if (!mask.empty()) table_.info().properties.emplace_back("mask", runs_of(mask));
+}
+
+void TrackWriter::append(const Tracker& tracker, const Frame& frame, const FrameStrains* strains) {
   const FrameTracks& tracks = tracker.latest();
   TableInfo& info = table_.info();
   if (point_numbers_.empty()) {
     point_numbers_.resize(tracks.x.size());
     std::iota(point_numbers_.begin(), point_numbers_.end(), 0);
     info.device = name(tracker.device());
-    info.properties = {{"width", frame.pixels.width},
-                       {"height", frame.pixels.height},
-                       {"points", std::ssize(point_numbers_)},
-                       {"grid_columns", tracker.grid().columns},
-                       {"grid_rows", tracker.grid().rows}};
+    info.properties.insert(info.properties.begin(), {{"width", frame.pixels.width},
+                                                     {"height", frame.pixels.height},
+                                                     {"points", std::ssize(point_numbers_)},
+                                                     {"grid_columns", tracker.grid().columns},
+                                                     {"grid_rows", tracker.grid().rows}});
   }
   info.add_source(frame);
 
@@ -75,6 +75,7 @@ void TrackWriter::append(const Tracker& tracker, const Frame& frame) {
                                  tracks.zncc,
                                  tracks.sigma,
                                  tracks.status};
+  if (strains != nullptr) add_strain_values(columns, *strains);
   std::vector<std::vector<float>> lengths;
   if (pixel_size_) {
     for (const auto& pixels : {tracks.x, tracks.y}) lengths.push_back(scaled(pixels, *pixel_size_));

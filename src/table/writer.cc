@@ -15,7 +15,9 @@ std::unique_ptr<TableSink> open_sink(const std::filesystem::path& path,
   const std::string extension = extension_of(path);
   if (path.empty() || extension == ".csv") return csv_sink(path, columns, options, threads);
   if (extension == ".h5" || extension == ".hdf5") return hdf5_sink(path, columns, options);
-  fail<OptionError>("{}: the name of a table must end in .csv or .h5", path.string());
+  if (is_vtk_name(path)) return vtk_sink(path, columns, options);
+  fail<OptionError>("{}: the name of a table must end in .csv or .h5, or for ParaView in .vtk",
+                    path.string());
 }
 
 std::vector<std::byte> pack(const Values& values) {

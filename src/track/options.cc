@@ -2,12 +2,13 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "tiepoint/cpcorr.h"
 #include "tiepoint/track.h"
 
 namespace tiepoint {
 namespace {
 
-constexpr std::array<std::string_view, 3> kMethodNames = {"affine", "quadratic", "ncc"};
+constexpr std::array<std::string_view, 4> kMethodNames = {"affine", "quadratic", "ncc", "cpcorr"};
 constexpr std::array<std::string_view, 3> kReferenceNames = {"auto", "first", "previous"};
 
 bool is_finite(const Point& point) { return std::isfinite(point.x) && std::isfinite(point.y); }
@@ -28,6 +29,16 @@ void check_points(const std::vector<Point>& points) {
     if (!is_finite(points[i])) {
       fail<OptionError>("point {} is ({}, {}); it must be finite", i, points[i].x, points[i].y);
     }
+  }
+}
+
+void check_cpcorr(const TrackOptions& options) {
+  check(CpcorrOptions{.corrsize = options.subset / 2, .decimals = options.decimals});
+  if (options.search || options.reference == TrackReference::previous) {
+    fail<OptionError>(
+        "{} does not go with method cpcorr, which searches the first frame as far as the subset "
+        "reaches",
+        options.search ? "search" : "reference previous");
   }
 }
 
@@ -63,6 +74,7 @@ void check(const TrackOptions& options) {
   if (options.roi && options.points) {
     fail<OptionError>("roi and points are both given; each of them sets the points alone");
   }
+  if (options.method == TrackMethod::cpcorr) check_cpcorr(options);
   if (options.roi) check_roi(*options.roi);
   if (options.points) check_points(*options.points);
 }

@@ -1,21 +1,40 @@
 #include <algorithm>
+#include <variant>
 
 #include "core/fail.h"
+#include "cpcorr/script_engine.h"
 #include "tiepoint/track.h"
 #include "track/engine.h"
 
 namespace tiepoint {
+namespace {
+
+using AnyEngine = std::variant<tracking::Engine, control_points::ScriptEngine>;
+
+AnyEngine engine_for(const Context& context, int width, int height, const TrackOptions& options) {
+  if (options.method == TrackMethod::cpcorr) {
+    return AnyEngine(std::in_place_type<control_points::ScriptEngine>, context, width, height,
+                     options);
+  }
+  return AnyEngine(std::in_place_type<tracking::Engine>, context, width, height, options);
+}
+
+}  // namespace
 
 class Tracker::State {
  public:
   State(const ImageView& reference, const TrackOptions& options)
       : context(Context::create(options.device)),
         loader(*context),
-        engine(*context, reference.width, reference.height, options) {
-    engine.set_reference(loader.load(reference));
-    const tracking::Layout& layout = engine.layout();
+        width(reference.width),
+        height(reference.height),
+        engine(engine_for(*context, width, height, options)) {
+    std::visit([&](auto& any) { any.set_reference(loader.load(reference)); }, engine);
+    const tracking::Layout& layout =
+        std::visit([](auto& any) -> auto& { return any.layout(); }, engine);
+    grid = layout.grid;
     const std::size_t count = layout.x.size();
-    const tracking::Columns host = engine.results().on_host();
+    host = std::visit([](auto& any) { return any.results().on_host(); }, engine);
     tracks = {0,
               layout.x,
               layout.y,
@@ -34,7 +53,11 @@ class Tracker::State {
 
   std::unique_ptr<Context> context;
   ImageLoader loader;
-  tracking::Engine engine;
+  int width;
+  int height;
+  AnyEngine engine;
+  GridShape grid;
+  tracking::Columns host{};
   FrameTracks tracks;
 };
 
@@ -48,18 +71,17 @@ Tracker& Tracker::operator=(Tracker&&) noexcept = default;
 Tracker::~Tracker() = default;
 
 const FrameTracks& Tracker::track(const ImageView& frame) {
-  const tracking::Field& field = state_->engine.field();
-  if (frame.width != field.width || frame.height != field.height) {
+  if (frame.width != state_->width || frame.height != state_->height) {
     fail<InputError>("the frame is {}x{} but the reference is {}x{}", frame.width, frame.height,
-                     field.width, field.height);
+                     state_->width, state_->height);
   }
-  state_->engine.track(state_->loader.load(frame));
+  std::visit([&](auto& any) { any.track(state_->loader.load(frame)); }, state_->engine);
   ++state_->tracks.frame;
   return latest();
 }
 
 const FrameTracks& Tracker::skip() {
-  const tracking::Columns host = state_->engine.results().on_host();
+  const tracking::Columns host = state_->host;
   const std::size_t count = latest().x.size();
   for (float* column : {host.u, host.v, host.zncc, host.sigma}) std::fill_n(column, count, kNan);
   std::fill_n(host.status, count, Status::unreadable);
@@ -68,7 +90,7 @@ const FrameTracks& Tracker::skip() {
 }
 
 const FrameTracks& Tracker::latest() const { return state_->tracks; }
-GridShape Tracker::grid() const { return state_->engine.layout().grid; }
+GridShape Tracker::grid() const { return state_->grid; }
 Device Tracker::device() const { return state_->context->device(); }
 
 }  // namespace tiepoint

@@ -1,0 +1,210 @@
+"""Strain fields and extensometers, from tracks."""
+
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arrays import ImageLike
+from ._errors import InputError, OptionError
+from ._frames import PathLike, as_mask, holds_outlines
+from ._options import DeviceOptions, configure, shows_options
+from ._results import ResultWithStatus
+from ._track import FrameTracks, Tracks
+
+
+class StrainOptions(DeviceOptions, total=False):
+    measure: Literal["green-lagrange", "engineering", "hencky"]
+    window: int
+    gauge: ArrayLike | None
+    mask: ImageLike | PathLike | None
+
+
+@dataclass(repr=False, eq=False)
+class _ByFrame(ResultWithStatus):
+    frame: NDArray[np.intp]
+
+    def _column(self, name: str) -> NDArray[Any]:
+        return self.frame[..., np.newaxis] if name == "frame" else super()._column(name)
+
+
+@dataclass(repr=False, eq=False)
+class Gauges(_ByFrame):
+    """Extensometers' readings: `length` in pixels and `strain`, of shape (frames, gauges)."""
+
+    COLUMNS = ("frame", "gauge", "length", "strain", "status")
+
+    length: NDArray[np.float64]
+    strain: NDArray[np.float64]
+
+    @property
+    def gauge(self) -> NDArray[np.intp]:
+        """The gauges' numbers, from 0."""
+        return np.arange(self.length.shape[-1])
+
+
+@dataclass(repr=False, eq=False)
+class Strain(_ByFrame):
+    """The strain at each point, in the reference's axes. One frame's has no axis of frames.
+
+    Attributes:
+        frame: Shape (frames,). The frames' numbers.
+        point, x, y: Shape (points,). Each point's number, column and row.
+        exx, eyy, exy: Shape (frames, points). The tensor; NaN unless the status is "ok".
+        e1, e2, von_mises: Its principal values, and the equivalent strain at constant volume.
+        gradient: Shape (frames, points, 2, 2). [[du/dx, du/dy], [dv/dx, dv/dy]].
+        status, ok: A lost point's own status, or "weak" where a window has too few points.
+        gauges: The readings of the option `gauge`, if it was given.
+        grid: The (rows, columns) to which an axis of points can be reshaped, or None.
+        device: The device that did the work.
+    """
+
+    COLUMNS = ("frame", "point", "x", "y", "exx", "eyy", "exy", "e1", "e2", "von_mises", "status")
+
+    point: NDArray[np.intp]
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    exx: NDArray[np.float32]
+    eyy: NDArray[np.float32]
+    exy: NDArray[np.float32]
+    e1: NDArray[np.float32]
+    e2: NDArray[np.float32]
+    von_mises: NDArray[np.float32]
+    gradient: NDArray[np.float32]
+    gauges: Gauges | None
+    grid: tuple[int, int] | None
+    device: str
+
+
+class _Meter:
+    """The extension's meter, and what all of its results share."""
+
+    def __init__(self, first: _core.TracksView, options: StrainOptions, mask: Any) -> None:
+        given = {**options, "mask": mask}
+        native = configure(_core.StrainOptions(), given, gauge=_as_gauges, mask=as_mask)
+        self.native = _core.StrainMeter(first, native)
+        self.x, self.y = (values.copy() for values in first.positions())
+        self.point = np.arange(len(self.x))
+
+    def result(self, frame: ArrayLike, columns: dict[str, Any], readings: ArrayLike) -> Strain:
+        frames, table = np.asarray(frame), np.asarray(readings)
+        gauges = None
+        if table.size:
+            length, strain, status = np.moveaxis(table, -1, 0)
+            gauges = Gauges(status.astype(np.uint8), frames, length, strain)
+        rows, across = self.native.grid()
+        shared: dict[str, Any] = {"point": self.point, "x": self.x, "y": self.y, "gauges": gauges}
+        grid = (rows, across) if rows else None
+        return Strain(frame=frames, grid=grid, device=self.native.device(), **shared, **columns)
+
+
+def _as_gauges(gauges: ArrayLike) -> list[list[float]]:
+    ends = np.asarray(gauges, np.float64)
+    if ends.ndim not in (1, 2) or ends.shape[-1] != 4:
+        raise OptionError(f"gauge has the shape {ends.shape}; each must be (x0, y0, x1, y1)")
+    return list(ends.reshape(-1, 4).tolist())
+
+
+def _views(tracks: Any) -> Iterator[_core.TracksView]:
+    """Each frame of tracks in memory. A view lasts until the next is taken."""
+    if not all(hasattr(tracks, name) for name in "xyuv"):
+        raise InputError(f"tracks is a {type(tracks).__name__}; it needs x, y, u and v, or a path")
+    x, y = (np.ascontiguousarray(values, np.float64).ravel() for values in (tracks.x, tracks.y))
+    u, v = np.atleast_2d(tracks.u, tracks.v)
+    status = np.atleast_2d(getattr(tracks, "status_code", np.zeros(u.shape, np.uint8)))
+    if u.ndim != 2 or not u.size or not u.shape == v.shape == status.shape:
+        raise InputError(f"u and v have the shapes {u.shape} and {v.shape}, not (frames, points)")
+    for frame in zip(u, v, status, strict=True):
+        arrays = list(map(np.ascontiguousarray, frame, (np.float32, np.float32, np.uint8)))
+        yield _core.TracksView.of(x, y, *arrays)
+
+
+def _meter_for(tracks: Any, options: StrainOptions) -> _Meter:
+    mask: Any = options.get("mask")
+    if mask is None:
+        mask = getattr(tracks, "mask", None)
+    views = _views(tracks)
+    first = next(views)
+    if mask is not None and hasattr(tracks, "image_shape"):
+        is_file = isinstance(mask, str | os.PathLike)
+        shape = tracks.image_shape
+        mask = _core.read_mask(mask, *shape) if is_file else as_mask(mask)
+        _core.check_mask_size(mask, *shape)
+    elif holds_outlines(mask):
+        raise InputError("polygons need the image's size; pass read_mask(path, shape)")
+    return _Meter(first, options, mask)
+
+
+def _read(reader: _core.TrackReader) -> Iterator[_core.TracksView]:
+    yield reader.latest()
+    while reader.next():
+        yield reader.latest()
+
+
+@shows_options(StrainOptions, _core.StrainOptions())
+def strain(tracks: Tracks | FrameTracks | PathLike, /, **options: Unpack[StrainOptions]) -> Strain:
+    """The strain at each tracked point, from planes fitted to its neighbours' displacements.
+
+    Lost points stay out, and no fit reaches across a masked gap, a line of lost points or a jump.
+
+    Args:
+        tracks: What `track` or a `Tracker` returned, the path of saved tracks, or any object with
+            `x` and `y` of shape (points,) and `u` and `v` of shape (frames, points), NaN if lost.
+        measure: What a stretch by the factor s gives: (s^2 - 1) / 2 for "green-lagrange", s - 1 for
+            "engineering" and ln s for "hencky". Rigid motion gives 0.
+        window: The side of the square of grid points that is fitted. Odd, 3 to 63. Scattered
+            points take as many of their nearest neighbours.
+        gauge: An extensometer (x0, y0, x1, y1), or a list of them. See the result's `gauges`.
+        mask: Shape (height, width), or a file. By default that of the tracks.
+        device: "cpu", "cuda" or "cuda:N". "auto" takes the CPU.
+        threads: CPU threads; 0 for all.
+    """
+    if isinstance(tracks, FrameTracks):
+        return StrainMeter(tracks, **options).measure(tracks)
+    if isinstance(tracks, str | os.PathLike):
+        reader = _core.TrackReader(tracks)
+        mask = options.get("mask")
+        if mask is None or isinstance(mask, str | os.PathLike):
+            mask = reader.mask(mask)
+        meter = _Meter(reader.latest(), options, mask)
+        meter.point = np.array(reader.point_numbers())
+        numbered = ((view.frame, view) for view in _read(reader))
+    else:
+        meter = _meter_for(tracks, options)
+        numbered = (pair for pair in enumerate(_views(tracks)))
+
+    frames, readings = [], []
+    rows: dict[str, list[Any]] = {}
+    for frame, view in numbered:
+        columns, gauges = meter.native.measure(view)
+        frames.append(frame)
+        readings.append(gauges)
+        for name, values in columns.items():
+            rows.setdefault(name, []).append(values.copy())
+    return meter.result(frames, {name: np.stack(rows.pop(name)) for name in list(rows)}, readings)
+
+
+class StrainMeter:
+    """Finds the neighbours of a `Tracker`'s points once, then the strain of frames as they arrive.
+
+    It is made from the results for the reference, `tracker.latest`, with the options of `strain`.
+    """
+
+    @shows_options(StrainOptions, _core.StrainOptions())
+    def __init__(self, reference: FrameTracks, /, **options: Unpack[StrainOptions]) -> None:
+        self._meter = _meter_for(reference, options)
+        self._lock = threading.Lock()
+
+    def measure(self, tracks: FrameTracks, *, copy: bool = True) -> Strain:
+        """One frame's strain. With `copy=False` it is views that the next call overwrites."""
+        views = _views(tracks)
+        with self._lock:
+            columns, readings = self._meter.native.measure(next(views))
+            if copy:
+                columns = {name: values.copy() for name, values in columns.items()}
+        return self._meter.result(tracks.frame, columns, readings)

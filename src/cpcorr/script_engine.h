@@ -1,0 +1,37 @@
+// The tracker's method `cpcorr`: the loop of Eberl's DIC scripts. The fixed image is the first, the
+// guess is the result for the frame before, and both sets of points are rounded for the call.
+#pragma once
+
+#include <vector>
+
+#include "cpcorr/adjuster.h"
+#include "track/layout.h"
+#include "track/results.h"
+
+namespace tiepoint::control_points {
+
+// Stands in for tracking::Engine.
+class ScriptEngine {
+ public:
+  ScriptEngine(const Context& context, int width, int height, const TrackOptions& options);
+
+  void set_reference(const ImageView& image);
+  void track(const ImageView& frame);
+
+  [[nodiscard]] const tracking::Layout& layout() const { return layout_; }
+  // Only those on the host are filled in.
+  [[nodiscard]] const tracking::Results& results() const { return results_; }
+
+ private:
+  tracking::Layout layout_;
+  Image mask_;
+  tracking::Results results_;
+  ScriptGrey fixed_;
+  ScriptGrey moving_;
+  Adjuster adjuster_;
+  // Whole numbers that count from 1.
+  std::vector<Point> anchors_;
+  std::vector<Point> guesses_;
+};
+
+}  // namespace tiepoint::control_points

@@ -1,0 +1,11 @@
+// What the jobs that take a mask ask of it.
+#pragma once
+
+#include "tiepoint/mask.h"
+
+namespace tiepoint {
+
+// Bytes that are 1 where a mask in host memory counts, and else 0. Throws InputError if none is 1.
+Image binary_mask(const Image& mask);
+
+}  // namespace tiepoint
