@@ -57,7 +57,7 @@ CoarseStarts::Overview CoarseStarts::create_overview(int width, int height) cons
 
 void CoarseStarts::set_frame(const Plane<const float>& grey) {
   Overview& overview = overviews_.at(current_);
-  overview.complete = false;
+  overview.complete = searched_ = false;
   if (first_level_ == 0) {
     copy_plane(*context_, grey, overview.first.plane());
   } else {
@@ -77,27 +77,35 @@ correlate::Pixels CoarseStarts::pixels(const Overview& overview, int level) cons
   return {overview.pyramid.level(level - first_level_)};
 }
 
-void CoarseStarts::start(const Field& field, bool first) {
+// Where the top level found nothing, as in what has left the image, any guide is better than none.
+int CoarseStarts::reach_from(const GuideGrid& grid) const {
+  return grid.level == top_level_ ? std::max(grid.columns, grid.rows) : 2;
+}
+
+void CoarseStarts::search() {
   for (Overview& overview : overviews_) complete(overview);
   GuideGrid parent{};
-  int reach = 0;
+
   for (const GuideGrid& grid : grids_) {
     const bool top = grid.level == top_level_;
     const auto placements = [top](int size) { return 2 * (top ? size / 4 + 2 : kNarrowRange) + 1; };
     const correlate::Shape shape{kGuideSide, kGuideSide, placements(grid.width),
                                  placements(grid.height)};
-    for_each(*context_, grid.count(), AimGuides{grid, parent, reach, shape, searches_.data()}, 256);
+    for_each(*context_, grid.count(),
+             AimGuides{grid, parent, reach_from(parent), shape, searches_.data()}, 256);
     correlator_->find_peaks(
         {shape, pixels(overviews_.at(1 - current_), grid.level),
          pixels(overviews_.at(current_), grid.level), searches_.data(), grid.count()},
         peaks_.data());
     for_each(*context_, grid.count(), ReadGuides{grid, searches_.data(), peaks_.data()}, 256);
     parent = grid;
-    // Where the top level found nothing, as in what has left the image, any guide is better than
-    // none.
-    reach = top ? std::max(grid.columns, grid.rows) : 2;
   }
-  for_each(*context_, field.count, FollowGuides{field, parent, reach, first});
+}
+
+void CoarseStarts::start(const Field& field, bool first) {
+  if (!std::exchange(searched_, true)) search();
+  for_each(*context_, field.count,
+           FollowGuides{field, grids_.back(), reach_from(grids_.back()), first});
 }
 
 }  // namespace tiepoint::tracking

@@ -24,7 +24,7 @@ class CoarseStarts {
   // Takes the current frame; `keep` then makes it the last good one.
   void set_frame(const Plane<const float>& grey);
   void keep() { current_ = 1 - current_; }
-  // Enqueues FollowGuides, and all that it needs.
+  // Enqueues FollowGuides, and the search for the guides once a frame.
   void start(const Field& field, bool first);
 
  private:
@@ -38,6 +38,8 @@ class CoarseStarts {
 
   [[nodiscard]] Overview create_overview(int width, int height) const;
   void complete(Overview& overview) const;
+  void search();
+  [[nodiscard]] int reach_from(const GuideGrid& grid) const;
   [[nodiscard]] correlate::Pixels pixels(const Overview& overview, int level) const;
 
   const Context* context_;
@@ -46,6 +48,7 @@ class CoarseStarts {
   int top_level_;
   std::array<Overview, 2> overviews_;
   int current_ = 0;
+  bool searched_ = false;
   std::vector<GuideGrid> grids_;  // From the top down.
   std::vector<Buffer<Guide>> guides_;
   Buffer<correlate::Search> searches_;

@@ -221,13 +221,9 @@ void Engine::climb_ladder() {
   if (coarse_first) coarse_->start(field(), true);
   settle(field().limit > 0 ? field().limit : close);
 
-  const bool started_elsewhere = coarse_first || (field().refines && field().limit > 0);
-  if (results_.tally().lost > history_.lost && (started_elsewhere || coarse_)) {
-    if (started_elsewhere) {
-      for_each(*context_, field().count, RetryExpected{field()});
-    } else {
-      coarse_->start(field(), false);
-    }
+  if (results_.tally().doubtful > history_.doubtful && (coarse_ || field().limit > 0)) {
+    if (coarse_) coarse_->start(field(), false);
+    for_each(*context_, field().count, RetryExpected{field()});
     settle(close);
   }
   if (wants_features()) {
@@ -241,21 +237,17 @@ void Engine::climb_ladder() {
   }
   // Regions of a periodic pattern have each taken the nearest period, and do not join up.
   const Tally& tally = results_.tally();
-  if (tally.conflicts > 2 || 20 * tally.unsettled > history_.trackable - tally.rejected) {
+  if (tally.conflicts > 2 || 30 * tally.unsettled > history_.trackable - tally.rejected) {
     for_each(*context_, field().count, DistrustRepeats{field()});
     settle(close);
   }
 }
 
-bool Engine::wants_renewal() {
+bool Engine::wants_renewal() const {
   if (options_.reference != TrackReference::automatic) {
     return options_.reference == TrackReference::previous;
   }
-  const Tally& tally = results_.tally();
-  const bool degraded = 10 * tally.degraded > tally.sampled;
-  // One poor frame, blurred or badly lit, must not become the reference.
-  const bool lasting = std::exchange(history_.degraded, degraded) && degraded;
-  return lasting || 10 * tally.distorted > tally.sampled;
+  return 50 * results_.tally().worn > results_.tally().sampled;
 }
 
 void Engine::renew() {
@@ -264,12 +256,13 @@ void Engine::renew() {
     for_each(*context_, field().count,
              CarryMask{field(), batch_.references[0].grey, batch_.references[1].grey}, 16);
   }
-  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), false});
+  const bool all = options_.reference == TrackReference::previous;
+  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), all, false});
   prepare_reference(1);
-  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), true});
+  for_each(*context_, field().count, Resettle{field(), first_sites_.data(), all, true});
   kernels_.prepare(*context_, batch_);
   history_.renewed = true;
-  history_.degraded = false;
+
   begin_frame();
   context_->synchronize();  // The caller may now free the frame.
 }
@@ -287,9 +280,14 @@ void Engine::track(const ImageView& frame) {
   // After a blank or spoilt frame, the next is compared with the one before it.
   const bool good = 2 * accepted > history_.accepted;
   history_.accepted = good ? accepted : (3 * history_.accepted + accepted) / 4;
-  history_.fast = !good || 4 * tally.moved > tally.sampled;
-  if (good) {
+  history_.fast = !good || accepted == 0 || 4 * tally.moved > tally.sampled;
+  // A series that stays lost is no longer searched in full for every frame.
+  history_.bad_frames = good ? 0 : history_.bad_frames + 1;
+  if (good || history_.bad_frames > 3) {
     history_.lost = tally.lost;
+    history_.doubtful = tally.doubtful;
+  }
+  if (good) {
     if (coarse_) coarse_->keep();
     if (wants_renewal()) renew();
   }

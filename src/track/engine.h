@@ -60,7 +60,7 @@ class Engine {
   void settle(int range);
   void climb_ladder();
   [[nodiscard]] bool wants_features();
-  [[nodiscard]] bool wants_renewal();
+  [[nodiscard]] bool wants_renewal() const;
   void renew();
 
   const Context* context_;
@@ -86,8 +86,9 @@ class Engine {
     int trackable = 0;
     int accepted = 0;  // In the last good frame.
     int lost = 0;      // The same.
+    int doubtful = 0;  // The same.
     bool fast = true;
-    bool degraded = false;
+    int bad_frames = 0;  // In a row.
     bool renewed = false;
     int frames_since_features = 0;
     int frames_between_features = 4;

@@ -20,6 +20,11 @@ TIEPOINT_HD void clip_range(int corner, float shift, int range, int last, int& f
   count = std::max(std::min(middle + range, last) - first + 1, 0);
 }
 
+// Whether there was nothing to match, wherever the search had started.
+TIEPOINT_HD bool is_out_of_sight(Status status) {
+  return status == Status::edge || status == Status::flat || status == Status::invalid;
+}
+
 struct Neighbour {
   int index;     // That of the point itself where it has none.
   float dx, dy;  // From the point to it, in the first frame.
@@ -70,7 +75,11 @@ struct Field {
   // Makes the point due, to be looked for within `range` pixels of `start`.
   TIEPOINT_HD void aim(int index, const LocalMotion& start, int range) const {
     Trial& trial = trials[index];
-    trial = {start, range, trial.first, trial.from_neighbours, true, false, false};
+    trial = {.start = start,
+             .range = range,
+             .first = trial.first,
+             .from_neighbours = trial.from_neighbours,
+             .due = true};
     if (searches == nullptr) return;
     const Site& site = sites[index];
     correlate::Search search{site.x - subset / 2, site.y - subset / 2, 0, 0, 0, 0};
@@ -92,6 +101,7 @@ struct Field {
     if (!is_untried(index, start)) return;
     trials[index].from_neighbours = 0;
     aim(index, start, close_range());
+    trials[index].from_afar = true;
   }
 
   TIEPOINT_HD void stand_down(int index) const {
@@ -103,22 +113,46 @@ struct Field {
     return verdicts[index] != Verdict::rejected;
   }
 
-  // With that of the references that it has passed through.
+  // The uncertainty since the first frame. A subset that may only move follows the centroid of its
+  // texture, about side / (3 sqrt(samples)) from the point, which strain and rotation make an
+  // error.
   [[nodiscard]] TIEPOINT_HD float total_sigma(int index) const {
-    return std::sqrt(square(measurements[index].sigma) + square(sites[index].base_sigma));
+    const Site& site = sites[index];
+    const float astray =
+        refines ? 0 : courses[index].slopes.squared_distance({}, subset) / (1.5F * site.samples);
+    return std::sqrt(square(measurements[index].sigma) + site.base_variance + astray);
   }
 
-  // Whether a better start from afar might give the point the result that it lacks.
-  [[nodiscard]] TIEPOINT_HD bool is_lost(int index) const {
+  // `ncc` within a given range has looked wherever another start could send it.
+  [[nodiscard]] TIEPOINT_HD bool is_exhausted(int index) const {
+    return !refines && limit > 0 && !courses[index].repeats();
+  }
+
+  // Whether another start might give the point the result that it lacks, or replace a match that
+  // is suddenly worse than noise explains: on a nearly periodic pattern it may be a period off.
+  [[nodiscard]] TIEPOINT_HD bool is_doubtful(int index) const {
     const Site& site = sites[index];
-    if (is_accepted(index) || site.standing != Status::ok || site.lopsided ||
-        courses[index].repeats) {
-      return false;
-    }
+    if (site.standing != Status::ok || site.lopsided || is_exhausted(index)) return false;
     const Measurement& found = measurements[index];
-    if (found.status == Status::ok) return found.evidence < 3 * needed_evidence;
-    return found.status != Status::edge && found.status != Status::flat &&
-           found.status != Status::invalid;
+    if (is_accepted(index)) {
+      const float usual = std::max(site.noise_share, courses[index].last_mismatch);
+      return !found.proven && found.mismatch > 3 * usual + mismatch_margin();
+    }
+    if (found.status != Status::ok) return !is_out_of_sight(found.status);
+    return courses[index].repeats() || found.evidence < 3 * needed_evidence;
+  }
+
+  // Features cost much more, so a result is only doubted that far on stripes and lattices.
+  [[nodiscard]] TIEPOINT_HD bool is_lost(int index) const {
+    return is_doubtful(index) &&
+           (!is_accepted(index) || courses[index].repeats() || sites[index].is_directional());
+  }
+
+  // Smaller differences may be the method's own error.
+  [[nodiscard]] TIEPOINT_HD float mismatch_margin() const { return refines ? 0.005F : 0.015F; }
+
+  [[nodiscard]] TIEPOINT_HD bool is_clearly_below(float mismatch, float other) const {
+    return 2.5F * mismatch + mismatch_margin() < other;
   }
 
   // Ends the point's trial, and keeps the better of its measurements.
@@ -136,13 +170,24 @@ struct Field {
       held = found;
       return stand_down(index);
     }
-    // Continuity decides between matches that are about as good.
-    const bool better =
-        is_accepted(index)
-            ? found.status == Status::ok && 1 - found.zncc < 1.5F * (1 - held.zncc) + 0.01F
-            : found.status == Status::ok || found.status == Status::edge ||
-                  held.status != Status::ok;
-    if (better) held = found;
+    const bool both = found.status == Status::ok && held.status == Status::ok;
+    const bool clearly = both && is_clearly_below(found.mismatch, held.mismatch);
+    bool better =
+        found.status == Status::ok || found.status == Status::edge || held.status != Status::ok;
+    if (is_accepted(index)) {
+      // Continuity decides between matches that are about as good.
+      const bool as_good = both && found.mismatch < 1.5F * held.mismatch + 0.01F;
+      better = trials[index].from_afar || held.proven ? clearly : as_good;
+    }
+    if (better) {
+      const Course& course = courses[index];
+      found.proven =
+          clearly &&
+          (!course.repeats() ||
+           (trials[index].from_afar && is_clearly_below(found.mismatch, course.copy_mismatch)));
+      held = found;
+      verdicts[index] = Verdict::rejected;
+    }
     stand_down(index);
   }
 

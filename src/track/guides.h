@@ -135,7 +135,7 @@ struct ReadGuides {
   }
 };
 
-// Starts the points that are due, or else those that are lost, where the guides say.
+// Starts the points that are due, or else those that are doubtful, where the guides say.
 struct FollowGuides {
   Field field;
   GuideGrid grid;
@@ -143,7 +143,8 @@ struct FollowGuides {
   bool first;
 
   TIEPOINT_HD void operator()(int index) const {
-    if (first ? !field.trials[index].due || field.courses[index].repeats : !field.is_lost(index)) {
+    if (first ? !field.trials[index].due || field.courses[index].repeats()
+              : !field.is_doubtful(index)) {
       return;
     }
     LocalMotion start = field.courses[index].expected;

@@ -82,6 +82,8 @@ struct Comparison {
   float variance;         // Of g; NaN if the subset covers an invalid pixel.
   float step[2 * Terms];  // dp
   float gain_in_zncc;     // What that step should bring.
+  // How far it moves the centre and the texture. A round spot may turn without moving either.
+  float squared_movement;
 };
 
 template <int Terms, class Lanes>
@@ -152,20 +154,9 @@ TIEPOINT_ALL_LANES Comparison<Terms> compare(const Lanes& lanes, const Reference
     work += step * pull[k];
   }
   result.gain_in_zncc = work / (2 * model.energy);
+  result.squared_movement = std::max(2 * work * per_response / model.slopes,
+                                     square(result.step[0]) + square(result.step[Terms]));
   return result;
-}
-
-// The mean squared movement of a subset's pixels in a step.
-template <int Terms>
-TIEPOINT_LANES float squared_size(const float (&step)[2 * Terms], float half) {
-  const float spread = half * half / 3;
-  float size = 0;
-  TIEPOINT_UNROLL
-  for (int k = 0; k < 2 * Terms; ++k) {
-    const int degree = degree_of(k % Terms);
-    size += square(step[k]) * (degree == 0 ? 1 : degree == 1 ? spread : spread * spread);
-  }
-  return size;
 }
 
 // The mean of the variances of u and v. The residual is noise, of variance 2 s^2. Each image's half
@@ -211,20 +202,22 @@ TIEPOINT_ALL_LANES Measurement solve(const Lanes& lanes, const ReferencePlanes& 
     const float zncc = std::min(now.zncc + now.gain_in_zncc, 1.0F);
     const float variance = variance_of(model, site, zncc);
     const LocalMotion local = warp.at(site.offset.x, site.offset.y);
-    const float step = squared_size<Terms>(now.step, half);
+
     // A poor match that has almost stopped improving will not become a good one.
     const bool poor = zncc + 8 * (zncc - zncc_before) < kLeastZncc;
-    const bool settled = step < std::max(square(kSettledStep), std::min(0.01F * variance, 0.001F));
+    const bool settled =
+        now.squared_movement < std::max(square(kSettledStep), std::min(0.01F * variance, 0.001F));
     if (poor || (settled && zncc < kLeastZncc)) return {.status = Status::weak};
     if (!(local.dilation() > 0.1F && local.squared_distance(first, side) < square(half) + 9)) break;
     if (settled) {
-      const float mismatch = 2 * mismatch_of(zncc) * model.energy;
+      const float squares = 2 * mismatch_of(zncc) * model.energy;
       return {.motion = site.base.then(local),
               .zncc = zncc,
+              .mismatch = mismatch_of(zncc),
               .sigma = std::sqrt(variance * std::max(local.dilation(), 1.0F)),
               .evidence = evidence_of(zncc, site.samples, model.pixels, 2 * Terms),
-              .residual = mismatch / model.pixels,
-              .misfit = 2 * mismatch / (model.slopes * square(model.response)),
+              .residual = squares / model.pixels,
+              .misfit = 2 * squares / (model.slopes * square(model.response)),
               .status = Status::ok};
     }
     zncc_before = zncc;

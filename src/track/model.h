@@ -14,8 +14,6 @@ TIEPOINT_LANES void monomials(V x, V y, V (&m)[Terms]) {
   if constexpr (Terms == 6) m[3] = x * x, m[4] = x * y, m[5] = y * y;
 }
 
-TIEPOINT_LANES constexpr int degree_of(int term) { return term == 0 ? 0 : term < 3 ? 1 : 2; }
-
 // The place of element (i, j) of a symmetric matrix among those of its lower triangle.
 TIEPOINT_LANES constexpr int packed(int i, int j) {
   return i < j ? j * (j + 1) / 2 + i : i * (i + 1) / 2 + j;

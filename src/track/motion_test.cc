@@ -20,6 +20,7 @@ class Motion : public test::TrackTest {
     for (int frame = 1; frame < synth.frames; ++frame) {
       const FrameTracks& tracks = tracker.track(specimen.render(frame));
       const Score all(tracks, test::everywhere(specimen, frame));
+      SCOPED_TRACE(name(options.method));
       EXPECT_LT(all.wrong, 0.001 * all.points) << "frame " << frame;
       EXPECT_GE(Score(tracks, test::in_view(specimen, frame, options.subset)).share_ok(),
                 least_share_ok)
@@ -163,6 +164,55 @@ TEST_P(Motion, ALoneRoundSpotDoesNotTurnAtRandom) {
                 0);
 }
 
+TEST_P(Motion, FaintSpeckleTellsThePeriodsOfDotsAndStripesApart) {
+  const Specimen speckle({.width = 300,
+                          .height = 300,
+                          .type = SampleType::float32,
+                          .contrast = 14,
+                          .noise = 1,
+                          .shift = {8, 3}});
+  for (const double across : {0.0, 1.0}) {
+    const auto scene = [&](int frame) {
+      const auto wave = [](double at) { return std::sin(at * std::numbers::pi / 6); };
+      return test::painted(speckle.render(frame), [&](int x, int y, float& pixel) {
+        pixel += static_cast<float>(50 * (wave(x - 8 * frame) + across * wave(y - 3 * frame)));
+      });
+    };
+    for (const TrackOptions& options : {TrackOptions{}, TrackOptions{.search = 15}}) {
+      const Score score(tracker_for(scene(0), options).track(scene(1)), test::in_view(speckle, 1));
+      EXPECT_EQ(score.wrong, 0) << across;
+      EXPECT_GT(score.share_ok(), 0.9) << across;
+    }
+  }
+}
+
+TEST_P(Motion, TwoIdenticalRoundMarksOnAPlainGround) {
+  const Specimen ground(
+      {.width = 300, .height = 200, .type = SampleType::float32, .contrast = 0, .noise = 1});
+  const auto scene = [&](int frame) {
+    return test::painted(ground.render(frame), [&](int x, int y, float& pixel) {
+      const double radius = std::hypot(std::abs(x - 150 - 0.7 * frame) - 50, y - 100);
+      pixel -= static_cast<float>(50 * (1 + std::tanh(8 - radius)));
+    });
+  };
+  for (const TrackMethod method : {TrackMethod::affine, TrackMethod::ncc}) {
+    Tracker tracker =
+        tracker_for(scene(0), {.method = method, .points = {{{100, 100}, {200, 100}}}});
+    for (int frame = 1; frame < 8; ++frame) {
+      const Score score(tracker.track(scene(frame)), test::shifted_by(0.7 * frame, 0));
+      EXPECT_EQ(score.ok, 2) << name(method) << " " << frame;
+      EXPECT_LT(score.rms, 0.05);
+    }
+  }
+}
+
+TEST_P(Motion, NccRenewsItsReferenceInTimeToFollowATurn) {
+  const Score last =
+      expect_series({.width = 300, .height = 300, .frames = 9, .noise = 2, .rotation = 0.0175},
+                    0.95, {.method = TrackMethod::ncc, .step = 20});
+  EXPECT_NEAR(last.sigma / (last.rms / std::numbers::sqrt2), 1, 0.3);
+}
+
 TEST_P(Motion, TrackingResumesAfterBlankAndUnreadableFrames) {
   const Specimen specimen({.width = 256, .height = 256, .noise = 2, .shift = {7.2, 3.1}});
   for (const TrackReference reference : {TrackReference::automatic, TrackReference::previous}) {
@@ -216,6 +266,13 @@ TEST_P(Motion, TheReferenceIsRenewedAsThePatternDegrades) {
   };
   EXPECT_EQ(share_ok(TrackReference::first), 0);
   EXPECT_GT(share_ok(TrackReference::automatic), 0.97);
+}
+
+TEST_P(Motion, SigmaHoldsThroughManyRenewals) {
+  const Score last =
+      expect_series({.width = 256, .height = 256, .frames = 21, .noise = 8, .shift = {0.7, 0.2}},
+                    0.99, {.reference = TrackReference::previous});
+  EXPECT_NEAR(last.sigma / (last.rms / std::numbers::sqrt2), 1, 0.3);
 }
 
 TEST_P(Motion, TheMaskMovesWithARenewedReference) {

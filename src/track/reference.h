@@ -78,30 +78,43 @@ struct CarryMask {
   }
 };
 
-// Moves the accepted points to the new reference. The others go back to the first frame, where they
-// can still be found, and so, in a second run, do those whose new subset turns out to be unusable.
+// Moves accepted points to the new reference: all of them, or those that are half worn or whose
+// reference it replaces. The others go back to the first frame, where they can still be found, and
+// so, in a second run, do those whose new subset turns out to be unusable.
 struct Resettle {
+  static constexpr float kKeptNoise = 0.1F;
+  // Each image brings half of its noise share to a mismatch; the rest is a margin.
+  static constexpr float kNoiseAllowance = 0.65F;
+
   Field field;
   const Site* first_sites;
+  bool all;
   bool second_run;
 
   TIEPOINT_HD void operator()(int index) const {
     Site& site = field.sites[index];
     const Site& home = first_sites[index];
     field.stand_down(index);
-    if (!second_run && field.is_accepted(index)) {
+    if (!second_run && field.is_accepted(index) &&
+        (all || site.reference == 1 || wear_of(field, index) > 0.5F)) {
       const LocalMotion& motion = field.measurements[index].motion;
-      const float sigma = field.total_sigma(index);
-      const bool smooth = site.smooth;
+      const Site old = site;
       site = site_at(home.x + static_cast<double>(home.offset.x) + motion.u,
                      home.y + static_cast<double>(home.offset.y) + motion.v);
       site.base = motion;
-      site.base_sigma = sigma;
+      // The new reference's noise enters the next step with the opposite sign, so little is kept.
+      site.base_variance = old.base_variance + kKeptNoise * square(field.measurements[index].sigma);
+      site.unexplained = field.measurements[index].mismatch - kNoiseAllowance * old.noise_share;
       site.reference = 1;
-      site.smooth = smooth;
-      field.courses[index].fresh_zncc = 0;
+      site.smooth = old.smooth;
+      field.courses[index].fresh_mismatch = 0;
     } else if (site.reference == 1 && (!second_run || site.standing != Status::ok)) {
       site = home;
+    } else if (site.reference == 1 && field.refines) {
+      // What neither image's noise explains is a change of the pattern. That is as smooth as the
+      // pattern, so it averages over independent samples, not over pixels.
+      const float change = std::max(site.unexplained - kNoiseAllowance * site.noise_share, 0.0F);
+      site.base_variance += change / (site.samples * site.bend);
     }
   }
 };

@@ -14,7 +14,11 @@ namespace tiepoint::tracking {
 // Even in heavy noise, a copy of a pattern scores this much.
 inline constexpr float kLeastCopy = 0.6F;
 
-// Sets Course::repeats where it is true. Waits for the context.
+// Well under half of the shortest period that each size of probe is the first to find.
+inline constexpr float kShortSureMove = 1.5F;
+inline constexpr float kLongSureMove = 10;
+
+// Sets Course::sure_move on periodic patterns. Waits for the context.
 void find_repeats(const Context& context, correlate::Correlator& correlator, const Field& field,
                   const std::vector<Position>& places, const correlate::Pixels& reference);
 
@@ -54,7 +58,11 @@ struct MarkRepeats : Probes {
       const float slack = i == 4 ? 0.1F : 0.03F;
       if (level == 0 ? has_copy(peak, field.sites[probe], slack)
                      : has_coarse_copy(peak, slack / 2)) {
-        field.courses[index].repeats = true;
+        Course& course = field.courses[index];
+        if (!course.repeats()) {
+          course.sure_move = level == 0 ? kShortSureMove : kLongSureMove;
+          course.copy_mismatch = 1 - peak.rival;
+        }
       }
     }
   }
@@ -63,7 +71,7 @@ struct MarkRepeats : Probes {
   // itself all along without being periodic.
   [[nodiscard]] TIEPOINT_HD bool has_copy(const correlate::Peak& peak, const Site& site,
                                           float slack) const {
-    if (site.standing != Status::ok || site.roundness < 0.6F) return false;
+    if (site.standing != Status::ok || site.is_directional()) return false;
     const auto pixels = static_cast<float>(side * side);
     const float samples = site.samples * pixels / static_cast<float>(square(field.subset));
     return peak.rival > 1 - slack - 1.5F * site.noise_share &&

@@ -7,6 +7,7 @@
 
 #include "track/field.h"
 #include "track/judge.h"
+#include "track/wear.h"
 
 namespace tiepoint::tracking {
 
@@ -47,18 +48,27 @@ struct Review {
     if (verdict != Verdict::rejected && index % field.sampling == 0) sample(index);
     if (field.sites[index].standing != Status::ok) return;
     if (verdict == Verdict::rejected) atomic_add(&field.tally->rejected, 1);
-    if (field.is_lost(index)) atomic_add(&field.tally->lost, 1);
-    const Measurement& found = field.measurements[index];
-    if (verdict == Verdict::rejected && field.courses[index].repeats && Judge::is_usable(found) &&
-        !found.lopsided && found.zncc > 0.7F) {
-      atomic_add(&field.tally->unsettled, 1);
+    if (field.is_doubtful(index)) {
+      atomic_add(&field.tally->doubtful, 1);
+      if (field.is_lost(index)) atomic_add(&field.tally->lost, 1);
     }
-    const bool conflict = verdict == Verdict::contradicted && field.courses[index].repeats;
+    const bool repeats = field.courses[index].repeats();
+    if (repeats && verdict == Verdict::rejected && is_unsettled(index))
+      atomic_add(&field.tally->unsettled, 1);
+    const bool conflict = repeats && verdict == Verdict::disputed;
     if (conflict) atomic_add(&field.tally->conflicts, 1);
     if (narrow_if_too_wide(index) || smooth_if_noisy(index)) return;
-    // `ncc` within a given range has already looked wherever a neighbour could send it.
-    const bool exhausted = !field.refines && field.limit > 0 && !field.courses[index].repeats;
-    if (verdict != Verdict::confirmed && !conflict && !exhausted) restart(index);
+    if (verdict != Verdict::confirmed && !conflict && !field.is_exhausted(index)) restart(index);
+  }
+
+  // Where a lattice ends, a subset that is a period off finds nothing. Noise beside it says
+  // nothing.
+  [[nodiscard]] TIEPOINT_HD bool is_unsettled(int index) const {
+    const Measurement& found = field.measurements[index];
+    const Site& site = field.sites[index];
+    if (site.lopsided || site.noise_share > 0.5F) return false;
+    if (found.status == Status::ok) return is_usable(found) || found.zncc < 0.9F;
+    return found.status == Status::weak || found.status == Status::flat;
   }
 
   // Halving the range until one period is left finds the nearest.
@@ -77,7 +87,7 @@ struct Review {
     if (!field.refines || site.smooth || site.noisy_beyond == kInfinity) return false;
     const Measurement& found = field.measurements[index];
     const bool has_match = found.status == Status::ok;
-    if (has_match ? 1 - found.zncc < site.noisy_beyond : !field.is_lost(index)) return false;
+    if (has_match ? 1 - found.zncc < site.noisy_beyond : !field.is_doubtful(index)) return false;
     site.smooth = true;
     site.prepared = false;
     field.aim(index, has_match ? found.motion : field.trials[index].start, 0);
@@ -92,7 +102,7 @@ struct Review {
     if (found.status != Status::ok && found.status != Status::weak) return found.status;
     if (field.sites[index].lopsided) return Status::flat;
     const bool rivalled = found.status == Status::ok && found.rivalled && found.zncc > 0.8F;
-    return rivalled || field.courses[index].repeats ? Status::ambiguous : Status::weak;
+    return rivalled || field.courses[index].repeats() ? Status::ambiguous : Status::weak;
   }
 
   TIEPOINT_HD void publish(int index) const {
@@ -112,15 +122,7 @@ struct Review {
     if (found.motion.squared_distance(course.expected, 0) > square(field.refines ? 1.5F : 2.0F)) {
       atomic_add(&field.tally->moved, 1);
     }
-    if (found.zncc < 0.9F && course.fresh_zncc > 0 &&
-        1 - found.zncc > 2 * (1 - course.fresh_zncc) + (field.refines ? 0 : 0.1F)) {
-      atomic_add(&field.tally->degraded, 1);
-    }
-    // The sum of the squared principal stretches over their product is 2 for any rotation.
-    const LocalMotion m = found.motion.since(field.sites[index].base);
-    const float stretches = square(1 + m.ux) + square(m.uy) + square(m.vx) + square(1 + m.vy);
-    const float area = m.dilation();
-    if (stretches > 2.5F * area || area < 0.6F) atomic_add(&field.tally->distorted, 1);
+    if (wear_of(field, index) > 1) atomic_add(&field.tally->worn, 1);
   }
 
   TIEPOINT_HD void restart(int index) const {

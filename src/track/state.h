@@ -70,10 +70,11 @@ inline constexpr int kReferences = 2;
 // interpolated.
 struct alignas(16) Site {
   int x, y;
-  Position offset;   // From that pixel to the point.
-  LocalMotion base;  // From the first frame to the reference.
-  float base_sigma;
-  float samples;  // How many independent values the subset amounts to.
+  Position offset;      // From that pixel to the point.
+  LocalMotion base;     // From the first frame to the reference.
+  float base_variance;  // Of that displacement.
+  float unexplained;    // The mismatch that the last reference left, less its noise.
+  float samples;        // How many independent values the subset amounts to.
   float variance;
   float bend;          // The curvature that its correlation peak should have.
   float roundness;     // Of its gradients: 0 along an edge, 1 if no direction stands out.
@@ -85,31 +86,45 @@ struct alignas(16) Site {
   bool smooth;    // Which gradient it uses.
   bool lopsided;  // Its texture is all on one side.
   bool masked;    // Some of its pixels are.
+
+  // As an edge or stripes are.
+  [[nodiscard]] TIEPOINT_HD bool is_directional() const { return roundness < 0.6F; }
 };
 
 // What is carried from frame to frame.
 struct alignas(16) Course {
   LocalMotion expected;  // The last result, or a neighbour's where the point was lost.
-  float fresh_zncc;      // The first score against the current reference; 0 before that.
-  bool repeats;          // The pattern here is periodic, so a good match alone proves nothing.
+  LocalMotion slopes;    // For `ncc`, which measures none: the derivatives that neighbours show.
+  float fresh_mismatch;  // The first against the current reference; 0 before that.
+  float last_mismatch;
+  // On a periodic pattern, where a good match alone proves nothing, a move of up to this many
+  // pixels is surely to the nearest period. 0 elsewhere.
+  float sure_move;
+  float copy_mismatch;   // There, how much one period differs from another.
+  Position widest_peak;  // There, the best of the periods within the search range.
+  bool fits_alike;       // Its residual is like its neighbours'.
+
+  [[nodiscard]] TIEPOINT_HD bool repeats() const { return sure_move > 0; }
 };
 
 // The point's best measurement in this frame so far.
 struct alignas(16) Measurement {
   LocalMotion motion;  // From the first frame.
   float zncc;
+  float mismatch;  // 1 - ZNCC at the very top of the peak.
   float sigma;
   float evidence;  // Minus the logarithm of the chance that unrelated pixels match this well.
   float residual;  // The mean squared difference of the matched subsets, in the reference's levels.
   float misfit;    // The squared displacement that would cause that residual.
-  Status status;   // `ok` here only means that the solver found something.
+  Status status;   // `ok` only means that the solver found something; the Verdict decides.
   bool rivalled;   // The correlation had another peak as good.
   bool lopsided;   // As the site.
+  bool proven;     // It has clearly beaten another match, and any that is a period off.
 };
 
 enum class Verdict : std::uint8_t {
   rejected,
-  contradicted,  // Accepted for now, though its neighbours disagree.
+  disputed,  // Accepted, but its neighbours disagree, so their motion is tried too.
   confirmed,
 };
 
@@ -120,8 +135,9 @@ struct alignas(16) Trial {
   bool first;                    // Its measurement and verdict are still those of the last frame.
   std::uint8_t from_neighbours;  // How many starts they have given in this frame.
   bool due;
-  bool rivalled;  // Its correlation had two equal peaks.
-  bool too_wide;  // It held several periods of the pattern.
+  bool rivalled;   // Its correlation had two equal peaks.
+  bool from_afar;  // The start owes nothing to continuity.
+  bool too_wide;   // It held several periods of the pattern.
 };
 
 // Counts for the host's decisions. Those of common events sample one point in `Field::sampling`.
@@ -130,13 +146,13 @@ struct Tally {
   int unprepared;  // Those of them that have changed to the smooth gradient.
   int narrowed;    // Those of them that correlate again, over a smaller range.
   int rejected;    // Trackable points without a result.
-  int lost;        // Those of them that a better start might save.
+  int lost;        // Points that features might help.
+  int doubtful;    // Those that any other start might help.
   int conflicts;   // Points on a periodic pattern that are a period away from their neighbours.
-  int unsettled;   // Points on such a pattern that have a fair match but lack support.
-  int sampled;     // Accepted points; the next three count among these.
+  int unsettled;   // Points on such a pattern that have no match, or no support for it.
+  int sampled;     // Accepted points; the next two count among these.
   int moved;       // Further from the expected place than the solver likes to go.
-  int degraded;    // Much less like the reference than they were.
-  int distorted;   // Stretched so far that the subset is no longer what the user chose.
+  int worn;        // In need of a new reference.
 };
 
 }  // namespace tiepoint::tracking

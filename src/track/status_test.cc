@@ -10,6 +10,7 @@
 namespace tiepoint {
 namespace {
 
+using test::painted;
 using test::Score;
 using testing::Each;
 using testing::HasSubstr;
@@ -19,15 +20,6 @@ using testing::ThrowsMessage;
 constexpr TrackMethod kMethods[] = {TrackMethod::affine, TrackMethod::quadratic, TrackMethod::ncc};
 const SynthOptions kFloats{
     .width = 200, .height = 180, .type = SampleType::float32, .noise = 1, .shift = {1.3, -0.4}};
-
-template <class Paint>
-Image painted(const Image& image, const Paint& paint) {
-  Image copy = Image::copy_of(image);
-  for (int y = 0; y < copy.height(); ++y) {
-    for (int x = 0; x < copy.width(); ++x) paint(x, y, copy.row<float>(y)[x]);
-  }
-  return copy;
-}
 
 struct Kept {
   std::vector<float> u, v, zncc, sigma;
@@ -108,6 +100,20 @@ TEST_P(Statuses, ANanChangesOnlyTheResultsNearIt) {
         }
       }
     }
+  }
+}
+
+TEST_P(Statuses, HotPixelsDoNotPinTheMatchToZero) {
+  const Specimen specimen(kFloats);
+  const auto burn = [](int x, int y, float& pixel) {
+    pixel = x % 70 == 50 && y % 60 == 50 ? 4095 : pixel;
+  };
+  for (const TrackMethod method : kMethods) {
+    Tracker tracker = tracker_for(painted(specimen.render(0), burn), {.method = method});
+    const Score score(tracker.track(painted(specimen.render(1), burn)),
+                      test::everywhere(specimen, 1));
+    EXPECT_EQ(score.wrong, 0) << name(method);
+    EXPECT_GT(score.share_ok(), 0.6) << name(method);
   }
 }
 

@@ -51,6 +51,7 @@ struct BeginFrame {
     const Status standing = field.sites[index].standing;
     field.trials[index].from_neighbours = 0;
     field.trials[index].first = true;
+    field.courses[index].widest_peak = {kNan, kNan};
     if (standing != Status::ok) return field.report(index, standing);
     field.aim(index, field.courses[index].expected,
               field.limit > 0 ? field.limit : field.close_range());
@@ -65,8 +66,12 @@ struct NextFrame {
     if (field.sites[index].standing != Status::ok) return;
     Course& course = field.courses[index];
     if (field.is_accepted(index)) {
-      course.expected = field.measurements[index].motion;
-      if (course.fresh_zncc == 0) course.fresh_zncc = field.measurements[index].zncc;
+      const LocalMotion& motion = field.measurements[index].motion;
+      course.expected = field.refines ? motion : course.slopes;
+      course.expected.u = motion.u;
+      course.expected.v = motion.v;
+      course.last_mismatch = field.measurements[index].mismatch;
+      if (course.fresh_mismatch == 0) course.fresh_mismatch = course.last_mismatch;
     } else {
       motion_from_neighbours(
           field, index, [](const LocalMotion&) { return true; }, course.expected);
@@ -75,21 +80,29 @@ struct NextFrame {
   }
 };
 
-// Makes lost points due at their expected place, unless that is where they last started.
+// Makes doubtful points due at their expected place, or at the best peak that a narrowed search
+// passed over, unless that is where they last started.
 struct RetryExpected {
   Field field;
 
   TIEPOINT_HD void operator()(int index) const {
-    if (field.is_lost(index)) field.retry(index, field.courses[index].expected);
+    if (field.trials[index].due || !field.is_doubtful(index)) return;
+    LocalMotion start = field.courses[index].expected;
+    // A period that was passed over can only be proven against the nearest.
+    const Position peak = field.courses[index].widest_peak;
+    if (field.is_accepted(index) && !std::isnan(peak.x)) start.u = peak.x, start.v = peak.y;
+    field.retry(index, start);
   }
 };
 
-// Drops all results on periodic patterns, to be found again from points that are unique.
+// Drops all results on periodic patterns, to be found again from points that are unique or proven.
 struct DistrustRepeats {
   Field field;
 
   TIEPOINT_HD void operator()(int index) const {
-    if (!field.courses[index].repeats) return;
+    if (!field.courses[index].repeats() ||
+        (field.is_accepted(index) && field.measurements[index].proven))
+      return;
     field.measurements[index].status = Status::ambiguous;
     field.verdicts[index] = Verdict::rejected;
     field.trials[index] = {.start = {.u = kInfinity}};

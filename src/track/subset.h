@@ -42,6 +42,7 @@ TIEPOINT_ALL_LANES Status assess(const Lanes& lanes, const Field& field,
   if (texture.pixels < std::max(kLeastUsableShare * whole, 2.0F * Terms + 3))
     return Status::invalid;
   if (!(texture.variance > 0 && texture.strongest() > 0)) return Status::flat;
+  if (texture.has_spikes()) return Status::invalid;
   if (texture.is_striped()) return Status::ambiguous;
   site.samples = texture.independent_samples();
   site.variance = texture.variance;

@@ -49,12 +49,15 @@ struct TakePeak {
       field.report(index, peak.met_invalid ? Status::invalid : status);
     };
     if (peak.status != Status::ok) return fail(peak.status);
-    // The best of several periods is any of them; Review narrows the range.
-    trial.too_wide = field.courses[index].repeats && peak.rival > 0 && range > kNarrowRange;
-    if (trial.too_wide) return fail(Status::ambiguous);
 
     const float u = static_cast<float>(search.left + peak.x - search.pattern_x) + site.base.u;
     const float v = static_cast<float>(search.top + peak.y - search.pattern_y) + site.base.v;
+    // The best of several periods is any of them; Review narrows the range.
+    trial.too_wide = field.courses[index].repeats() && peak.rival > 0 && range > kNarrowRange;
+    if (trial.too_wide) {
+      if (range == field.limit) field.courses[index].widest_peak = {u, v};
+      return fail(Status::ambiguous);
+    }
     const float moved = std::max(std::abs(u - trial.start.u), std::abs(v - trial.start.v));
     const bool at_end = moved >= static_cast<float>(range) - 0.5F;
     if (at_end && range == field.limit) return fail(Status::edge);
@@ -82,8 +85,9 @@ struct TakePeak {
     const float mismatch = std::max(1 - top.height, 0.0F);
     // The fit can overshoot 1, so it is trusted to close only so much of the gap.
     const float safe_mismatch = std::max(mismatch, 0.3F * mismatch_of(peak.around[4]));
-    return {.motion = {.u = trial.start.u, .v = trial.start.v},
+    return {.motion = trial.start,
             .zncc = peak.around[4],
+            .mismatch = mismatch_of(top.height),
             .sigma = std::sqrt(peak_variance(top, site, mismatch, field.subset)),
             .evidence = evidence_of(1 - safe_mismatch, site.samples,
                                     static_cast<float>(square(field.subset)), 2),

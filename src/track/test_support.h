@@ -71,6 +71,16 @@ inline Truth shifted_by(double u, double v) {
   return [=](Point /*point*/) { return Point{u, v}; };
 }
 
+// A copy of a float image, after paint(x, y, pixel) for every pixel.
+template <class Paint>
+Image painted(const Image& image, const Paint& paint) {
+  Image copy = Image::copy_of(image);
+  for (int y = 0; y < copy.height(); ++y) {
+    for (int x = 0; x < copy.width(); ++x) paint(x, y, copy.row<float>(y)[x]);
+  }
+  return copy;
+}
+
 class TrackTest : public BackendTest {
  protected:
   static Tracker tracker_for(const ImageView& reference, TrackOptions options = {}) {

@@ -26,6 +26,7 @@ namespace tiepoint::tracking {
 struct Texture {
   float pixels;
   float mean, rest, variance;
+  float fourth_moment;
   float noise;       // The variance of white noise, as the finest detail shows it.
   float sharp;       // The square of one component of the sharp gradient.
   float xx, xy, yy;  // The products of the smooth gradient's components.
@@ -41,6 +42,12 @@ struct Texture {
 
   [[nodiscard]] TIEPOINT_LANES float roundness() const {
     return 2 * std::sqrt(strongest()) * std::sqrt(weakest()) / (xx + yy);
+  }
+
+  // A few hot pixels can outweigh all the texture, and they stay put while it moves.
+  [[nodiscard]] TIEPOINT_LANES bool has_spikes() const {
+    const float kurtosis = fourth_moment / variance / variance;
+    return noise_share() > 0.25F && kurtosis > 0.08F * pixels + 15 && kurtosis < kInfinity;
   }
 
   // Stripes and straight edges match as well anywhere along themselves.
@@ -86,7 +93,7 @@ TIEPOINT_ALL_LANES Texture survey(const Lanes& lanes, const ReferencePlanes& pla
   const std::uint32_t* smooths = &planes.smooth.at(site.x, site.y);
   const int stride = planes.grey.stride;
   const float level = *grey;
-  V n{}, f{}, ff{}, detail{}, ss{}, xx{}, xy{}, yy{}, shared{};
+  V n{}, f{}, ff{}, fff{}, ffff{}, detail{}, ss{}, xx{}, xy{}, yy{}, shared{};
   lanes.for_pixels(side, [&](const auto& pixels) TIEPOINT_LANES_LAMBDA {
     const auto sharp = pixels.gradient(sharps);
     const auto smooth = pixels.gradient(smooths);
@@ -102,6 +109,8 @@ TIEPOINT_ALL_LANES Texture survey(const Lanes& lanes, const ReferencePlanes& pla
     n += sharp.keep(V{} + 1.0F);
     f += value;
     ff += value * value;
+    fff += value * value * value;
+    ffff += value * value * (value * value);
     detail += finest * finest;
     ss += sharp.x * sharp.x + sharp.y * sharp.y;
     xx += smooth.x * smooth.x;
@@ -111,10 +120,13 @@ TIEPOINT_ALL_LANES Texture survey(const Lanes& lanes, const ReferencePlanes& pla
   });
   const float pixels = lanes.sum(n);
   const float mean = lanes.sum(f) / pixels;
+  const float squares = lanes.sum(ff) / pixels;
   return {pixels,
           level + mean,
           level - (level + mean) + mean,
-          lanes.sum(ff) / pixels - mean * mean,
+          squares - mean * mean,
+          lanes.sum(ffff) / pixels -
+              mean * (4 * lanes.sum(fff) / pixels - mean * (6 * squares - 3 * mean * mean)),
           lanes.sum(detail) / (36 * pixels),
           lanes.sum(ss) / (2 * pixels),
           lanes.sum(xx) / pixels,
