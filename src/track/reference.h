@@ -82,7 +82,9 @@ struct CarryMask {
 // reference it replaces. The others go back to the first frame, where they can still be found, and
 // so, in a second run, do those whose new subset turns out to be unusable.
 struct Resettle {
-  static constexpr float kKeptNoise = 0.1F;
+  static constexpr float kKeptNoise = 0.3F;
+  // A pattern tends to go on changing the same way, so about this many renewals err alike.
+  static constexpr float kPersistence = 4;
   // Each image brings half of its noise share to a mismatch; the rest is a margin.
   static constexpr float kNoiseAllowance = 0.65F;
 
@@ -102,7 +104,8 @@ struct Resettle {
       site = site_at(home.x + static_cast<double>(home.offset.x) + motion.u,
                      home.y + static_cast<double>(home.offset.y) + motion.v);
       site.base = motion;
-      // The new reference's noise enters the next step with the opposite sign, so little is kept.
+      // The new reference's noise enters the next step with the opposite sign, so most of it
+      // cancels.
       site.base_variance = old.base_variance + kKeptNoise * square(field.measurements[index].sigma);
       site.unexplained = field.measurements[index].mismatch - kNoiseAllowance * old.noise_share;
       site.reference = 1;
@@ -114,7 +117,7 @@ struct Resettle {
       // What neither image's noise explains is a change of the pattern. That is as smooth as the
       // pattern, so it averages over independent samples, not over pixels.
       const float change = std::max(site.unexplained - kNoiseAllowance * site.noise_share, 0.0F);
-      site.base_variance += change / (site.samples * site.bend);
+      site.base_variance += kPersistence * change / (site.samples * site.bend);
     }
   }
 };
