@@ -60,8 +60,11 @@ def test_rgb_video_becomes_luma(tmp_path):
 
 
 def test_a_variable_rate_keeps_the_frame_count(tmp_path):
-    times = "-vf settb=1/1000,setpts=if(lt(N\\,6)\\,N\\,300*N) -fps_mode passthrough -enc_time_base 1/1000"
-    assert len(read(film(tmp_path / "a.mkv", f"{times} -c:v ffv1", frames=12))) == 12
+    times = "-vf settb=1/1000,setpts=if(lt(N\\,6)\\,N\\,300*N) -fps_mode passthrough"
+    assert (
+        len(read(film(tmp_path / "a.mkv", f"{times} -enc_time_base 1/1000 -c:v ffv1", frames=12)))
+        == 12
+    )
 
 
 @pytest.mark.parametrize("name", ["a.y4m", "a.mkv"])
