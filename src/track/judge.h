@@ -15,6 +15,10 @@ namespace tiepoint::tracking {
 // Beyond this, an error of a whole pixel is no longer rare.
 inline constexpr float kLargestSigma = 0.27F;
 
+// The same with the drift of renewed references, which no other method could avoid. It allows a
+// default subset to outlast one complete change of its pattern.
+inline constexpr float kLargestDrift = 0.4F;
+
 TIEPOINT_HD bool is_usable(const Measurement& measurement) {
   return measurement.status == Status::ok && measurement.sigma < kLargestSigma;
 }
@@ -70,7 +74,7 @@ struct Judge {
     }
     const Testimony testimony = hear_neighbours(index, own);
     if (!field.refines) field.courses[index].slopes = testimony.fit.slopes();
-    const bool sure = field.total_sigma(index) < kLargestSigma;
+    const bool sure = field.total_sigma(index) < (field.refines ? kLargestDrift : kLargestSigma);
     field.verdicts[index] =
         sure ? verdict(field.courses[index], own, testimony) : Verdict::rejected;
     // Wear is shared by neighbours. Without that it is a crack or something in the way, which must
