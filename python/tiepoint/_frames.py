@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -34,9 +35,17 @@ class Frames:
     def __init__(self, names: Iterable[PathLike], options: ReadOptions) -> None:
         self._names = list(names)
         self._options = options
-        self._index = self._start()
+        self._index = self._open()
+        first = Path(self._names[0])
+        self._is_unread_stream = first == Path("-") or first.is_fifo()
 
     def _start(self) -> _core.Series:
+        if self._is_unread_stream:  # Opening it has already taken its header.
+            self._is_unread_stream = False
+            return self._index
+        return self._open()
+
+    def _open(self) -> _core.Series:
         options = configure(
             _core.ReadOptions(), self._options, frames=_as_range, invalid=np.ravel, size=_as_size
         )

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "core/fail.h"
@@ -21,10 +23,48 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kLongestLine = 4096;
 
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return is_standard_input(path) || is_other(fs::status(path, ignored));
+}
+
+// Keeps a stream to one reader at a time: two would each get some of its bytes.
+class StreamClaim {
+ public:
+  explicit StreamClaim(const fs::path& path) {
+    if (!is_stream(path)) return;
+    const std::scoped_lock lock(mutex());
+    if (!claimed().insert(path).second) {
+      fail<InputError>(
+          "{}: a stream can be read only once, but this job reads it twice; save it as a file",
+          is_standard_input(path) ? "standard input" : path.string());
+    }
+    path_ = path;
+  }
+  StreamClaim(const StreamClaim&) = delete;
+  StreamClaim& operator=(const StreamClaim&) = delete;
+  ~StreamClaim() {
+    const std::scoped_lock lock(mutex());
+    claimed().erase(path_);
+  }
+
+ private:
+  static std::mutex& mutex() {
+    static std::mutex guard;
+    return guard;
+  }
+  static std::set<fs::path>& claimed() {
+    static std::set<fs::path> paths;
+    return paths;
+  }
+
+  fs::path path_;
+};
+
 class Video final : public FrameSource {
  public:
   Video(fs::path path, ReadOptions options)
-      : path_(std::move(path)), options_(std::move(options)), stream_(path_) {
+      : path_(std::move(path)), options_(std::move(options)), claim_(path_), stream_(path_) {
     is_file_ = stream_.remaining().has_value();
     read_layout();
     try {
@@ -159,6 +199,7 @@ class Video final : public FrameSource {
 
   fs::path path_;
   ReadOptions options_;
+  StreamClaim claim_;
   std::optional<Ffmpeg> ffmpeg_;
   ByteStream stream_;
   bool is_file_ = false;
@@ -178,7 +219,7 @@ class Video final : public FrameSource {
 
 bool is_video(const fs::path& path, const ReadOptions& options) {
   std::error_code ignored;
-  if (is_standard_input(path) || is_other(fs::status(path, ignored))) return true;
+  if (is_stream(path)) return true;
   if (!is_regular_file(path, ignored) || has_image_name(path)) return false;
   // Raw samples may start like any format.
   if (options.size || extension_of(path) == ".yuv") return true;

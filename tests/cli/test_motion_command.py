@@ -134,6 +134,12 @@ def test_reads_standard_input(run, program, clip, container, piped):
     assert done.stdout.decode() == run("motion clip.y4m").stdout
 
 
+def test_a_stream_is_never_read_twice(run):
+    Path("mask.csv").write_text("x,y\n0,0\n9,0\n9,9\n")
+    command = "motion - --size 16x16 --pixel-format gray --mask mask.csv"
+    assert "only once" in run(command, status=1, input="a" * 1024).stderr
+
+
 def test_only_other_video_needs_ffmpeg(run, clip):
     Path("clip.mp4").write_bytes(b"\0\0\0\x20ftypisom")
     run("motion clip.y4m", env={"PATH": ""})

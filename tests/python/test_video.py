@@ -1,5 +1,6 @@
 """Video as frames, against what FFmpeg itself writes and reads."""
 
+import os
 import subprocess
 
 import numpy as np
@@ -75,6 +76,17 @@ def test_frames_can_be_selected_and_indexed(tmp_path, name):
     assert_array_equal(tiepoint.open(video, frames="2::2")[1], every[4])
     with pytest.raises(tiepoint.InputError, match="has 9 and the selection starts at 9"):
         read(video, frames="9:")
+
+
+def test_a_pipe_is_read_whole_and_once():
+    output, feed = os.pipe()
+    os.write(feed, bytes(range(48)))
+    os.close(feed)
+    frames = tiepoint.open(f"/dev/fd/{output}", size=(4, 4), pixel_format="gray")
+    assert_array_equal(np.ravel([*frames]), range(48))
+    with pytest.raises(tiepoint.InputError, match="only once"):
+        next(iter(frames))
+    os.close(output)
 
 
 def test_a_half_copied_video_gives_its_whole_frames_and_the_cause(tmp_path):
