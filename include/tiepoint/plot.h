@@ -25,6 +25,8 @@ struct Field {
   std::string title;
   // What the values are, with their unit.
   std::string label;
+  // Empty, or whether each point is masked. Those are left out instead of being shown as lost.
+  std::vector<bool> masked;
 };
 
 // Draws the field over an image in host memory, with axes and a colour bar whose range leaves out

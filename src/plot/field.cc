@@ -19,9 +19,13 @@ Colour with_alpha(Colour colour, float alpha) {
   return colour;
 }
 
+bool is_lost(const Field& field, std::size_t point) {
+  return !std::isfinite(field.values[point]) && (field.masked.empty() || !field.masked.at(point));
+}
+
 void cross_lost_points(Figure& figure, const Field& field, double radius) {
   for (std::size_t i = 0; i < field.points.size(); ++i) {
-    if (std::isfinite(field.values[i])) continue;
+    if (!is_lost(field, i)) continue;
     figure.canvas().cross(figure.axes().at(field.points[i]), radius,
                           {kLostColour, std::clamp(radius / 2.5, 1.0, 2.0)});
   }
@@ -34,10 +38,12 @@ void draw_grid(Figure& figure, const Field& field, const ValueRange& range) {
                    (last.y - first.y) / (field.grid.rows - 1)};
   const bool crossed = cell.x >= kLeastCrossedCell;
   std::vector<Colour> colours(field.values.size());
-  std::ranges::transform(field.values, colours.begin(), [&](float value) {
-    return std::isfinite(value) ? with_alpha(scale_colour(range.share(value)), kFieldOpacity)
-                                : with_alpha(kLostColour, crossed ? 0 : 0.45F);
-  });
+  for (std::size_t i = 0; i < colours.size(); ++i) {
+    const float value = field.values[i];
+    colours[i] = std::isfinite(value)
+                     ? with_alpha(scale_colour(range.share(value)), kFieldOpacity)
+                     : with_alpha(kLostColour, !crossed && is_lost(field, i) ? 0.45F : 0);
+  }
   figure.canvas().cells(
       colours, field.grid.columns,
       {first.x - cell.x / 2, first.y - cell.y / 2, last.x + cell.x / 2, last.y + cell.y / 2});
@@ -75,8 +81,11 @@ Image plot_field(const ImageView& background, const Field& field) {
   (as_cells ? draw_grid : draw_discs)(figure, field, range);
   figure.canvas().unclip();
   figure.add_colour_bar(range, field.label);
-  const auto lost = std::ranges::count_if(field.values, [](float v) { return !std::isfinite(v); });
-  figure.add_caption(fmt::format("{} of {} points lost{}", lost, count, lost > 0 ? " (red)" : ""));
+  int lost = 0;
+  for (std::size_t i = 0; i < field.values.size(); ++i) lost += is_lost(field, i) ? 1 : 0;
+  figure.add_caption(fmt::format("{} of {} points lost{}", lost,
+                                 count - std::ranges::count(field.masked, true),
+                                 lost > 0 ? " (red)" : ""));
   return figure.canvas().image();
 }
 

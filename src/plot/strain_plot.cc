@@ -101,6 +101,7 @@ void StrainPlot::add(const FrameTracks& tracks, const FrameStrains& strains) {
   if (field_.points.empty()) {
     for (std::size_t i = 0; i < tracks.x.size(); ++i) {
       field_.points.push_back({tracks.x[i], tracks.y[i]});
+      field_.masked.push_back(tracks.status[i] == Status::invalid);
     }
   } else if (std::ranges::count(strains.status, Status::ok) > 0) {
     shows_motion_ = true;

@@ -28,6 +28,7 @@ void TrackPlot::add(const Tracker& tracker, const Frame& frame) {
     field_.label = kLabels.at(shown);
     for (std::size_t i = 0; i < tracks.x.size(); ++i) {
       field_.points.push_back({tracks.x[i], tracks.y[i]});
+      field_.masked.push_back(tracks.status[i] == Status::invalid);
     }
   } else if (std::ranges::find(tracks.status, Status::ok) == tracks.status.end()) {
     // The reference's zeros must not pass for the result of a series that has none.
