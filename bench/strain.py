@@ -55,10 +55,10 @@ def cpcorr_beside_opencv(half: int, device: Device) -> Comparison:
         expect(right.mean() > 0.98, f"only {right.mean():.1%} of the points are right")
 
     def find_peaks() -> list[Any]:
-        peaks = []
+        peaks, pad = [], 2 * half
         for x, y in points[::8].astype(int).tolist():
-            window = fixed[y - 2 * half : y + 2 * half + 1, x - 2 * half : x + 2 * half + 1]
-            padded = cv2.copyMakeBorder(window, *[2 * half] * 4, cv2.BORDER_CONSTANT)
+            window = fixed[y - pad : y + pad + 1, x - pad : x + pad + 1]
+            padded = cv2.copyMakeBorder(window, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
             template = frames[0][y - half : y + half + 1, x - half : x + half + 1]
             surface = cv2.matchTemplate(padded, template, cv2.TM_CCOEFF_NORMED)
             peaks.append(cv2.minMaxLoc(surface)[3])
