@@ -146,8 +146,9 @@ def shape_of(image: Any) -> tuple[int, int]:
     if isinstance(image, str | os.PathLike):
         image = as_series(image)
     shape = image.frame_shape() if isinstance(image, _core.Series) else np.shape(image)
-    height, width, *_ = *shape, 0, 0
-    return height, width
+    if len(shape) < 2:
+        raise InputError(f"the image has the shape {shape}; it must be (height, width)")
+    return shape[0], shape[1]
 
 
 def mask_for(image: Any) -> Callable[[Any], Any]:

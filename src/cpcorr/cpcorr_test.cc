@@ -39,8 +39,8 @@ TEST_P(CpcorrTest, EveryPointEqualsMatlabs) {
 }
 
 TEST_P(CpcorrTest, FindsAShiftInManyBatchesAndForEverySampleType) {
-  std::vector<Point> points;
-  for (int i = 0; i < 5000; ++i) points.push_back({40.25 + i % 170, 40.0 + i % 173});
+  std::vector<Point> points(5000);
+  for (int i = 0; i < 5000; ++i) points[i] = {40.25 + i % 170, 40.0 + i % 173};
   for (const SampleType type : {SampleType::uint8, SampleType::uint16, SampleType::float32}) {
     const Specimen specimen({.width = 256, .height = 256, .type = type, .shift = {2.3, -1.6}});
     const bool all = type == SampleType::uint16;

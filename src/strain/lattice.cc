@@ -16,14 +16,13 @@ struct Axis {
   double first, step, count;
 
   [[nodiscard]] int index_of(double value) const {
-    return static_cast<int>((value - first) / step + 0.5);
+    return static_cast<int>(std::lround((value - first) / step));
   }
 };
 
 std::optional<Axis> find_axis(std::span<const Point> points, double Point::* coordinate) {
   std::vector<double> values;
   for (const Point& point : points) {
-    // Leaving out what repeats the run before it leaves few values of a grid to sort.
     const double value = point.*coordinate;
     if (values.empty() || value != values.back()) values.push_back(value);
   }

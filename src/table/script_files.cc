@@ -77,7 +77,7 @@ void write_rows(OutputFile& file, std::size_t points, std::size_t columns, const
   }
 }
 
-const fs::path& checked(const fs::path& validx, const TrackOptions& tracking) {
+fs::path checked(const fs::path& validx, const TrackOptions& tracking) {
   if (tracking.method != TrackMethod::cpcorr) {
     fail<OptionError>("{}: only the method cpcorr writes .dat files, which cannot mark lost points",
                       validx.string());

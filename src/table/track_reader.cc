@@ -62,7 +62,8 @@ struct TrackReader::State {
     }
     if (std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end()) index_points();
     if (x.size() == 1 && !row.empty()) {
-      fail<FileError>("{}: the first frame has one point; sort the rows by frame", where());
+      fail<FileError>("{}: the first frame has one point; track more, or sort the rows by frame",
+                      where());
     }
   }
 
