@@ -41,7 +41,6 @@ class Strain final : public Command {
   Exit run() override {
     options_.device = job_.device();
     check(options_);
-    check(scale_);
     TrackReader tracks(tracks_path_);
     for (const std::filesystem::path& file : tracks.files()) job_.input(file);
     options_.mask = tracks.mask(mask_path_.empty() ? mask_path_ : job_.input(mask_path_));
@@ -86,7 +85,7 @@ class Strain final : public Command {
 
   Job job_;
   StrainOptions options_;
-  ScaleOptions scale_;
+  ScaleOptions scale_{.unit = ""};  // What is not given comes from the tracks.
   StrainField plot_field_ = StrainField::von_mises;
   std::filesystem::path tracks_path_;
   std::filesystem::path output_;

@@ -34,6 +34,10 @@ class Track final : public Command {
     options_.device = job_.device();
     check(options_);
     check(strain_);
+    if (const StrainOptions usual;
+        !with_strain_ && (strain_.measure != usual.measure || strain_.window != usual.window)) {
+      throw OptionError("measure and window are options of strain, which needs --strain");
+    }
     check(scale_);
     choose_plot();
     const std::unique_ptr<FrameSource> frames = job_.open_frames();

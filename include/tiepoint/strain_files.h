@@ -33,11 +33,14 @@ class TrackReader {
   [[nodiscard]] const std::vector<std::int32_t>& point_numbers() const;
   // All that are read.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const;
-  // That of the tracked images, or without a record the least that holds the points.
+  // That of the tracked images, if the tracks have a record.
+  [[nodiscard]] std::optional<ImageSize> recorded_size() const;
+  // The recorded size, or else the least that holds the points.
   [[nodiscard]] ImageSize image_size() const;
   // The mask in this file, or for an empty path the one that the tracks were made with, if any.
   [[nodiscard]] Image mask(const std::filesystem::path& path = {}) const;
-  // The scale that is given, or if it has no pixel size, the one that the tracks were made with.
+  // What is given, with the tracks' own pixel size if it has none, and their unit if its own is
+  // empty. Throws OptionError for another unit without a pixel size.
   [[nodiscard]] ScaleOptions scale(const ScaleOptions& given) const;
 
  private:

@@ -55,6 +55,11 @@ void bind_track_reader(nb::module_& module) {
       .def("latest", &TrackReader::latest, nb::rv_policy::reference_internal)
       .def("next", &TrackReader::next, WithoutGil())
       .def("point_numbers", &TrackReader::point_numbers)
+      .def("recorded_shape",
+           [](const TrackReader& reader) {
+             const std::optional<ImageSize> size = reader.recorded_size();
+             return size ? std::vector{size->height, size->width} : std::vector<int>();
+           })
       .def(
           "mask",
           [](const TrackReader& reader,

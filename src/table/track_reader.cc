@@ -161,13 +161,6 @@ struct TrackReader::State {
     fail<FileError>("{}: point {} is not in the first frame, which must list them all", where(),
                     row[kPoint]);
   }
-
-  [[nodiscard]] std::optional<ImageSize> recorded_size() const {
-    const auto width = find_setting<std::int64_t>(record.properties, "width");
-    const auto height = find_setting<std::int64_t>(record.properties, "height");
-    if (!width || !height) return std::nullopt;
-    return ImageSize{static_cast<int>(*width), static_cast<int>(*height)};
-  }
 };
 
 TrackReader::TrackReader(const std::filesystem::path& path) : state_(std::make_unique<State>()) {
@@ -193,16 +186,23 @@ bool TrackReader::next() {
 const std::vector<std::int32_t>& TrackReader::point_numbers() const { return state_->numbers; }
 const std::vector<std::filesystem::path>& TrackReader::files() const { return state_->files; }
 
+std::optional<ImageSize> TrackReader::recorded_size() const {
+  const auto width = find_setting<std::int64_t>(state_->record.properties, "width");
+  const auto height = find_setting<std::int64_t>(state_->record.properties, "height");
+  if (!width || !height) return std::nullopt;
+  return ImageSize{static_cast<int>(*width), static_cast<int>(*height)};
+}
+
 ImageSize TrackReader::image_size() const {
   const auto side = [](const std::vector<double>& values) {
     return static_cast<int>(std::clamp<double>(std::ranges::max(values) + 2, 1, kMaxImageSide));
   };
-  return state_->recorded_size().value_or(ImageSize{side(state_->x), side(state_->y)});
+  return recorded_size().value_or(ImageSize{side(state_->x), side(state_->y)});
 }
 
 Image TrackReader::mask(const std::filesystem::path& path) const {
   if (!path.empty()) {
-    return read_mask(path, holds_outlines(path) ? image_size() : state_->recorded_size());
+    return read_mask(path, holds_outlines(path) ? image_size() : recorded_size());
   }
   const auto runs = find_setting<std::string>(state_->record.properties, "mask");
   try {
@@ -214,8 +214,16 @@ Image TrackReader::mask(const std::filesystem::path& path) const {
 
 ScaleOptions TrackReader::scale(const ScaleOptions& given) const {
   const auto size = find_setting<double>(state_->record.options, "pixel_size");
-  const auto unit = find_setting<std::string>(state_->record.options, "unit");
-  return given.pixel_size || !size || !unit ? given : ScaleOptions{size, *unit};
+  const std::string unit =
+      find_setting<std::string>(state_->record.options, "unit").value_or(ScaleOptions{}.unit);
+  ScaleOptions scale{given.pixel_size ? given.pixel_size : size,
+                     given.unit.empty() ? unit : given.unit};
+  check(scale);
+  if (size && !given.pixel_size && scale.unit != unit) {
+    fail<OptionError>("unit is '{}' but the tracks' pixel is {} {}; give pixel-size in {} too",
+                      scale.unit, *size, unit, scale.unit);
+  }
+  return scale;
 }
 
 }  // namespace tiepoint

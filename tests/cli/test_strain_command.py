@@ -49,6 +49,20 @@ def test_gauges(run, frames):
     assert tiepoint.open("g.png")[0].std() > 10
 
 
+def test_a_new_pixel_size_keeps_the_unit_of_the_tracks(run, frames):
+    run("track", frames, "--pixel-size 20 --unit um -o tracks.csv")
+    gauge = "strain tracks.csv --gauge 40,80,140,80"
+    assert run(gauge, "--pixel-size 25").table["length_um"][0] == 2500
+    assert run(gauge, "--unit um").table["length_um"][0] == 2000
+    assert run(gauge, "--pixel-size 0.02 --unit mm").table["length_mm"][0] == 2
+    assert "the tracks' pixel is 20 um" in run(gauge, "--unit mm", status=2).stderr
+
+
+def test_options_of_strain_are_not_ignored(run, frames):
+    for option in ("--measure hencky", "--window 7"):
+        assert "needs --strain" in run("track", frames, option, status=2).stderr
+
+
 def test_vtk_holds_the_table(run, frames):
     run("track", frames, "--mask slit.csv --pixel-size 0.5 -o tracks.csv")
     run("strain tracks.csv -o field.vtk")
@@ -103,6 +117,8 @@ def test_an_empty_mask_or_one_of_another_size_is_refused(run, frames):
     for command in (f"track {frames}", "strain tracks.csv", f"info --speckle {frames}"):
         assert "black.png: the mask is empty" in run(command, "--mask black.png", status=1).stderr
         assert "the mask is 512x512 but" in run(command, "--mask large.png", status=1).stderr
+    with pytest.raises(tiepoint.InputError, match="the mask is 512x512 but"):
+        tiepoint.strain("tracks.csv", mask=np.ones((512, 512)))
 
 
 def test_advice(run):
