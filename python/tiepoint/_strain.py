@@ -110,15 +110,38 @@ def _as_gauges(gauges: ArrayLike) -> list[list[float]]:
     return list(ends.reshape(-1, 4).tolist())
 
 
+def _status_codes(tracks: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    if hasattr(tracks, "status_code"):
+        return np.atleast_2d(tracks.status_code)
+    if not hasattr(tracks, "status"):
+        return np.zeros(shape, np.uint8)
+    names = _core.status_names()
+    given, indices = np.unique(np.asarray(tracks.status, str), return_inverse=True)
+    if unknown := [str(name) for name in given if name not in names]:
+        raise InputError(f"status is '{unknown[0]}'; it must be one of {', '.join(names)}")
+    codes = np.array([names.index(name) for name in given], np.uint8)
+    return np.atleast_2d(codes[indices].reshape(np.shape(tracks.status)))
+
+
 def _views(tracks: Any) -> Iterator[_core.TracksView]:
     """Each frame of tracks in memory. A view lasts until the next is taken."""
     if not all(hasattr(tracks, name) for name in "xyuv"):
         raise InputError(f"tracks is a {type(tracks).__name__}; it needs x, y, u and v, or a path")
     x, y = (np.ascontiguousarray(values, np.float64).ravel() for values in (tracks.x, tracks.y))
-    u, v = np.atleast_2d(tracks.u, tracks.v)
-    status = np.atleast_2d(getattr(tracks, "status_code", np.zeros(u.shape, np.uint8)))
-    if u.ndim != 2 or not u.size or not u.shape == v.shape == status.shape:
-        raise InputError(f"u and v have the shapes {u.shape} and {v.shape}, not (frames, points)")
+    u, v = (
+        np.atleast_2d(np.ma.asarray(values, np.float32).filled(np.nan))
+        for values in (tracks.u, tracks.v)
+    )
+    if u.shape[1:] != x.shape or v.shape != u.shape or not u.size:
+        raise InputError(f"u and v have the shapes {u.shape} and {v.shape}, not (frames, {x.size})")
+    status = _status_codes(tracks, u.shape)
+    if status.shape != u.shape:
+        raise InputError(f"status has the shape {status.shape}, but u has {u.shape}")
+    if np.unique(getattr(tracks, "frame", 0)).size > len(u):
+        raise InputError(
+            "tracks has the rows of several frames in one column; "
+            "pass the table's path, or u and v of shape (frames, points)"
+        )
     for frame in zip(u, v, status, strict=True):
         arrays = list(map(np.ascontiguousarray, frame, (np.float32, np.float32, np.uint8)))
         yield _core.TracksView.of(x, y, *arrays)
@@ -154,7 +177,8 @@ def strain(tracks: Tracks | FrameTracks | PathLike, /, **options: Unpack[StrainO
 
     Args:
         tracks: What `track` or a `Tracker` returned, the path of saved tracks, or any object with
-            `x` and `y` of shape (points,) and `u` and `v` of shape (frames, points), NaN if lost.
+            `x` and `y` of shape (points,) and `u` and `v` of shape (frames, points). A point
+            is lost where these are NaN or masked, or where a `status` is not "ok".
         measure: What a stretch by the factor s gives: (s^2 - 1) / 2 for "green-lagrange", s - 1 for
             "engineering" and ln s for "hencky". Rigid motion gives 0.
         window: The side of the square of grid points that is fitted. Odd, 3 to 63. Scattered
@@ -171,6 +195,8 @@ def strain(tracks: Tracks | FrameTracks | PathLike, /, **options: Unpack[StrainO
         mask = options.get("mask")
         if mask is None or isinstance(mask, str | os.PathLike):
             mask = reader.mask(mask)
+        elif shape := reader.recorded_shape():
+            _core.check_mask_size(as_mask(mask), *shape)
         meter = _Meter(reader.latest(), options, mask)
         meter.point = np.array(reader.point_numbers())
         numbered = ((view.frame, view) for view in _read(reader))
@@ -202,6 +228,8 @@ class StrainMeter:
 
     def measure(self, tracks: FrameTracks, *, copy: bool = True) -> Strain:
         """One frame's strain. With `copy=False` it is views that the next call overwrites."""
+        if np.ndim(tracks.u) != 1:
+            raise InputError(f"u has the shape {np.shape(tracks.u)}; a meter takes one frame")
         views = _views(tracks)
         with self._lock:
             columns, readings = self._meter.native.measure(next(views))

@@ -40,6 +40,27 @@ def test_a_series_and_a_stream_agree(frames, device):
     np.testing.assert_array_equal(tiepoint.strain(tracker.latest, **options).e1, second.e1)
 
 
+def test_lost_points_of_other_tracks_stay_out():
+    y, x = np.mgrid[0:120:8, 0:150:10].reshape(2, -1)
+    lost = np.arange(x.size) % 17 == 5
+    u = np.where(lost, 0.01 * x + 0.2, 0.01 * x)
+    for marked in ({"u": np.ma.array(u, mask=lost)}, {"status": np.where(lost, "weak", "ok")}):
+        tracks = SimpleNamespace(**{"x": x, "y": y, "u": u, "v": 0 * u, **marked})
+        strain = tiepoint.strain(tracks, measure="engineering")
+        np.testing.assert_array_equal(strain.ok[0], ~lost)
+        np.testing.assert_allclose(strain.exx[0, ~lost], 0.01, atol=1e-6)
+    with pytest.raises(tiepoint.InputError, match="status is 'False'; it must be one of ok"):
+        tiepoint.strain(SimpleNamespace(x=x, y=y, u=u, v=u, status=~lost))
+
+
+def test_several_frames_are_not_taken_for_one(frames):
+    tracks = tiepoint.track(frames)
+    with pytest.raises(tiepoint.InputError, match="the rows of several frames"):
+        tiepoint.strain(SimpleNamespace(**tracks.columns()))
+    with pytest.raises(tiepoint.InputError, match="a meter takes one frame"):
+        tiepoint.StrainMeter(tracks).measure(tracks)
+
+
 def test_bad_calls_say_why(frames):
     tracks = tiepoint.track(frames)
     for options, error, message in [
