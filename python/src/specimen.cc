@@ -40,6 +40,9 @@ void bind_specimen(nb::module_& module) {
     check_mask_size(Image(view_of(mask), nullptr), width, height);
   });
   module.def("holds_outlines", holds_outlines);
+  module.def("read_mask", [](const std::filesystem::path& path) {
+    return to_numpy(read_mask(path, std::nullopt));
+  });
   module.def("read_mask", [](const std::filesystem::path& path, int height, int width) {
     return to_numpy(read_mask(path, ImageSize{width, height}));
   });

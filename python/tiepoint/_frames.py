@@ -131,7 +131,9 @@ def as_image_or_file(image: Any) -> Any:
 
 
 def as_mask(mask: Any) -> Any:
-    """Like as_image_or_file, but always in host memory."""
+    """An array or an image's file as a mask, in host memory."""
+    if isinstance(mask, str | os.PathLike):
+        return _core.read_mask(mask)
     if is_on_gpu(mask):
         mask = mask.cpu() if hasattr(mask, "cpu") else np.from_dlpack(mask, device="cpu")
     return as_image_or_file(mask)

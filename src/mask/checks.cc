@@ -13,7 +13,7 @@ void check_mask_size(const Image& mask, int width, int height) {
                    height);
 }
 
-Image binary_mask(const Image& mask) {
+Image binary_mask(const Image& mask, float floor) {
   if (mask.view().memory != Memory::host) fail<InputError>("the mask must be in host memory");
   const Image bytes(SampleType::uint8, mask.width(), mask.height());
   bool any = false;
@@ -21,11 +21,12 @@ Image binary_mask(const Image& mask) {
     for (int y = 0; y < mask.height(); ++y) {
       auto* row = bytes.row<std::uint8_t>(y);
       for (int x = 0; x < mask.width(); ++x) {
-        row[x] = std::abs(grey_at<T>(mask, x, y)) > 0 ? 1 : 0;
+        row[x] = std::abs(grey_at<T>(mask, x, y)) > floor ? 1 : 0;
         any = any || row[x] != 0;
       }
     }
   });
+  if (!any && floor > 0) fail<InputError>("the mask is empty; only pixels above {} count", floor);
   if (!any) fail<InputError>("the mask is empty; its non-zero pixels are those that count");
   return bytes;
 }

@@ -5,7 +5,8 @@
 
 namespace tiepoint {
 
-// Bytes that are 1 where a mask in host memory counts, and else 0. Throws InputError if none is 1.
-Image binary_mask(const Image& mask);
+// Bytes that are 1 where a mask in host memory counts, which is where its size is above `floor`,
+// and else 0. Throws InputError if none is 1.
+Image binary_mask(const Image& mask, float floor = 0);
 
 }  // namespace tiepoint

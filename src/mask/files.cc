@@ -14,6 +14,8 @@ namespace {
 
 // Longer outlines are not typed, and comparing all their edges would take long.
 constexpr std::size_t kMostTypedCorners = 2048;
+// JPEG's compression leaves faint specks in the black beside every edge.
+constexpr float kJpegFloor = 127;
 
 // Positive on one side of the line through `from` and `to`, and negative on the other.
 double side_of(Point from, Point to, Point point) {
@@ -70,6 +72,11 @@ void check_meaning(const std::filesystem::path& path, const TableReader& table,
   }
 }
 
+bool has_format(const std::filesystem::path& path, Format format) {
+  std::error_code missing;  // A name such as "scan.h5:/mask" is no file.
+  return is_regular_file(path, missing) && format_of(path) == format;
+}
+
 }  // namespace
 
 ImageSize size_of_first(FrameSource& frames) {
@@ -118,10 +125,7 @@ std::vector<Outline> read_outlines(const std::filesystem::path& path) {
   return outlines;
 }
 
-bool holds_outlines(const std::filesystem::path& path) {
-  std::error_code missing;  // A name such as "scan.h5:/mask" is no file.
-  return is_regular_file(path, missing) && format_of(path) == Format::other;
-}
+bool holds_outlines(const std::filesystem::path& path) { return has_format(path, Format::other); }
 
 Image read_mask(const std::filesystem::path& path, std::optional<ImageSize> size) {
   try {
@@ -131,7 +135,7 @@ Image read_mask(const std::filesystem::path& path, std::optional<ImageSize> size
     }
     const Image mask = read_image(path);
     if (size) check_mask_size(mask, size->width, size->height);
-    return binary_mask(mask);
+    return binary_mask(mask, has_format(path, Format::jpeg) ? kJpegFloor : 0);
   } catch (const InputError& error) {
     fail_file(path, error.what());
   }

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import tiepoint
 
@@ -78,3 +79,12 @@ def test_every_job_takes_the_table_as_it_takes_the_array(table):
     ]
     for job in jobs:
         np.testing.assert_array_equal(job(table(TABLE)), job(HOLED))
+
+
+def test_the_specks_of_a_jpeg_do_not_count(tmp_path):
+    path = tmp_path / "mask.jpg"
+    Image.fromarray(HOLED.astype(np.uint8) * 255).save(path)
+    assert (tiepoint.open(path)[0][~HOLED] > 0).any()
+    np.testing.assert_array_equal(tiepoint.read_mask(path, SHAPE), HOLED)
+    frames = tiepoint.synth(width=128, height=96, frames=2)
+    np.testing.assert_array_equal(tiepoint.track(frames, mask=path).mask, HOLED)
