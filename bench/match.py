@@ -55,7 +55,7 @@ def beside_numpy(count: int, length: int) -> Comparison:
 def on_the_gpu(count: int, length: int, peer_ms: float) -> Comparison:
     sets = [on_gpu(values) for values in descriptors(count, length)]
     search = tiepoint.NeighbourSearch(device="cuda")
-    ours = wall_seconds(lambda: search.find(*sets), check)
+    ours = wall_seconds(lambda: search.find(*sets, copy=False), check)
     return Comparison(ours, peer_ms / 1e3, "PyTorch fp16, not exact", recorded=True)
 
 

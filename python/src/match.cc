@@ -78,18 +78,18 @@ void start_search(NeighbourSearch* search, const MatchOptions& options) {
   new (search) NeighbourSearch(options.device);
 }
 
-nb::tuple find_neighbours(NeighbourSearch& search, const InputArray& queries,
+nb::tuple find_neighbours(nb::pointer_and_handle<NeighbourSearch> self, const InputArray& queries,
                           const InputArray& candidates) {
+  NeighbourSearch& search = *self.p;
   const DescriptorView first = rows_of(queries, search.device());
   const DescriptorView second = rows_of(candidates, search.device());
   const std::span<const Neighbours> found = without_gil([&] { return search.find(first, second); });
-  const auto copy = std::make_shared<std::vector<Neighbours>>(found.begin(), found.end());
-  const auto column = [&]<class T>(T* values) {
-    return Numpy<T>(values, {found.size(), 2}, keep_alive(copy),
-                    {sizeof(Neighbours) / sizeof(T), 1});
+  static constexpr Neighbours kNone{};
+  const Neighbours& front = found.empty() ? kNone : found.front();
+  const auto column = [&]<class T>(const T* values) {
+    return Numpy<const T>(values, {found.size(), 2}, self.h, {sizeof(Neighbours) / sizeof(T), 1});
   };
-  copy->resize(std::max<std::size_t>(found.size(), 1));
-  return nb::make_tuple(column(copy->front().index.data()), column(copy->front().distance.data()));
+  return nb::make_tuple(column(front.index.data()), column(front.distance.data()));
 }
 
 }  // namespace

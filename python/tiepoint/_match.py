@@ -173,15 +173,18 @@ class NeighbourSearch:
         self._search = _core.NeighbourSearch(configure(_core.MatchOptions(), options))
         self._lock = threading.Lock()
 
-    def find(self, queries: Any, candidates: Any) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    def find(
+        self, queries: Any, candidates: Any, *, copy: bool = True
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         """The rows of the nearest and second nearest candidate of each query, and their distances.
 
         Both arguments have a row for each descriptor, are uint8 or else floats, and may be on the
         GPU. Both results have the shape (queries, 2), with -1 and NaN where there are not two.
+        With `copy=False` they are read-only views, which are valid only until the next call.
         """
         with self._lock:
             index, distance = self._search.find(_as_rows(queries), _as_rows(candidates))
-        return index, distance
+            return (index.copy(), distance.copy()) if copy else (index, distance)
 
 
 def _as_rows(descriptors: Any) -> Any:

@@ -2,6 +2,7 @@
 #include "tiepoint/match.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -111,6 +112,8 @@ class NeighbourSearch::State {
   DescriptorLoader loader{*context};
   Matcher matcher{*context};
   Buffer<Neighbours> results;  // In host memory.
+  // Kept so that old results can be overwritten but never freed under a caller.
+  std::vector<Buffer<Neighbours>> outgrown;
 };
 
 NeighbourSearch::NeighbourSearch(const Device& device) : state_(std::make_unique<State>(device)) {}
@@ -126,7 +129,9 @@ std::span<const Neighbours> NeighbourSearch::find(const DescriptorView& queries,
   const auto [first, second] = state_->loader.load(queries, candidates);
   Buffer<Neighbours>& results = state_->results;
   if (std::cmp_less(results.size(), queries.count)) {
-    results = Buffer<Neighbours>(context, queries.count, Memory::host);
+    state_->outgrown.push_back(results);
+    results = Buffer<Neighbours>(context, std::bit_ceil(static_cast<unsigned>(queries.count)),
+                                 Memory::host);
   }
   for_each(context, queries.count,
            PublishNeighbours{state_->matcher.find_nearest(first, second), results.data()});

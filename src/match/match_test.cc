@@ -117,6 +117,11 @@ TEST_P(Matching, TiesGoToTheEarlierCandidate) {
   expect_exact(random_bytes(100, 6, 2), random_bytes(2100, 6, 2), 0);
 }
 
+TEST_P(Matching, TheSecondNearestMayLieBesideTheNearest) {
+  for (const int candidates : {2, 9, 32, 41})
+    expect_exact(random_bytes(200), random_bytes(candidates), 0);
+}
+
 TEST_P(Matching, TheExtremesDoNotOverflow) {
   Features set = random_bytes(2);
   std::fill_n(set.bytes.begin(), 128, 0);

@@ -66,18 +66,20 @@ __device__ __forceinline__ void merge(TwoNearest* shared, const TwoNearest& own)
 }
 
 // A lane's two best for one query, as (|b|^2 - 2 a.b) << 8 | place, where place counts the
-// candidates that the lane has seen in this slice.
+// candidates that the lane has seen in this slice. Keeping two of every key would take longer than
+// the products, so only the best of each run of eight is offered; rescan_best_run makes up for
+// that.
 struct Keys {
   int first = INT_MAX;
   int second = INT_MAX;
 
-  __device__ __forceinline__ void add(int a, int b) {
-    const int low = min(a, b);
-    second = __vimin3_s32(second, max(a, b), max(first, low));
-    first = min(first, low);
+  __device__ __forceinline__ void offer(int key) {
+    second = min(second, max(first, key));
+    first = min(first, key);
   }
 };
 
+constexpr int kRun = 8;
 constexpr int kTiles = 4;  // Of 16 queries, for each warp.
 constexpr int kWarpQueries = 16 * kTiles;
 constexpr int kLongestSlice = 1024;  // A lane sees a quarter, whose places fit in 8 bits.
@@ -141,26 +143,31 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
         reinterpret_cast<const int2*>(search.candidates.norms + piece.first_candidate) + part;
     Quarter next = Quarter::load(values, norms);
     const int places = (piece.end_candidate - piece.first_candidate) / 4;
-    __builtin_assume(places % 16 == 0);
-#pragma unroll 4
-    for (int place = 0; place < places; place += 2) {
-      const Quarter b = next;
-      const int left = b.norms.x * 256 + place;
-      const int right = b.norms.y * 256 + place + 1;
-      next = Quarter::load(values += 64, norms += 4);
-      int dots[kTiles][4] = {};
+    for (int run = 0; run < places; run += kRun) {
+      int lowest[2 * kTiles];
 #pragma unroll
-      for (int i = 0; i < 4 * kTiles; ++i) {
-        const int k = i / kTiles;
-        mma_u8(dots[i % kTiles], a[i % kTiles][k], b.word(2 * k), b.word(2 * k + 1));
+      for (int step = 0; step < kRun; step += 2) {
+        const Quarter b = next;
+        const int left = b.norms.x * 256 + run + step;
+        const int right = b.norms.y * 256 + run + step + 1;
+        next = Quarter::load(values += 64, norms += 4);
+        int dots[kTiles][4] = {};
+#pragma unroll
+        for (int i = 0; i < 4 * kTiles; ++i) {
+          const int k = i / kTiles;
+          mma_u8(dots[i % kTiles], a[i % kTiles][k], b.word(2 * k), b.word(2 * k + 1));
+        }
+#pragma unroll
+        for (int half = 0; half < 2 * kTiles; ++half) {
+          // The product alone may pass 2^31, which unsigned arithmetic allows.
+          const int* dot = &dots[half / 2][2 * (half % 2)];
+          const auto x = static_cast<int>(left - 512U * dot[0]);
+          const auto y = static_cast<int>(right - 512U * dot[1]);
+          lowest[half] = step == 0 ? min(x, y) : __vimin3_s32(lowest[half], x, y);
+        }
       }
 #pragma unroll
-      for (int half = 0; half < 2 * kTiles; ++half) {
-        // The product alone may pass 2^31, which unsigned arithmetic allows.
-        const int* dot = &dots[half / 2][2 * (half % 2)];
-        keys[half].add(static_cast<int>(left - 512U * dot[0]),
-                       static_cast<int>(right - 512U * dot[1]));
-      }
+      for (int half = 0; half < 2 * kTiles; ++half) keys[half].offer(lowest[half]);
     }
 
     // Each lane of a quad keeps two of its eight queries, so that the merges overlap.
@@ -177,6 +184,35 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
       if (query < queries) merge(search.nearest + query, own[i]);
     }
   });
+}
+
+// The second nearest may have been in one run with the nearest. Each of eight threads takes 16
+// bytes of all that run's candidates.
+__global__ void rescan_best_run(const __grid_constant__ NearestSearch search) {
+  const int thread = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const int query = thread / 8;
+  if (query >= *search.queries.count || *search.candidates.count == 0) return;
+  const auto piece = [&](const PaddedRows& rows, int row) {
+    return __ldg(static_cast<const uint4*>(rows.values) + std::size_t{8} * row + thread % 8);
+  };
+  const unsigned team = 0xffU << (threadIdx.x % kWarpSize / 8 * 8);
+  const uint4 a = piece(search.queries, query);
+  const int best = index_of(search.nearest[query].first);
+  Neighbour second = kNoNeighbour;
+#pragma unroll
+  for (int place = 0; place < kRun; ++place) {
+    const int index = best / 32 * 32 + 8 * (place / 2) + best % 8 / 2 * 2 + place % 2;
+    const uint4 b = piece(search.candidates, index);
+    unsigned sum = 0;
+    for (const unsigned gaps : {__vabsdiffu4(a.x, b.x), __vabsdiffu4(a.y, b.y),
+                                __vabsdiffu4(a.z, b.z), __vabsdiffu4(a.w, b.w)}) {
+      sum = __dp4a(gaps, gaps, sum);
+    }
+    for (const int distance : {1, 2, 4}) sum += __shfl_xor_sync(team, sum, distance);
+    if (index == best || index >= *search.candidates.count) continue;
+    second = min(second, make_neighbour(static_cast<float>(sum), index));
+  }
+  if (thread % 8 == 0) atomic_min(&search.nearest[query].second, second);
 }
 
 constexpr int kFloatTile = 64;   // Queries, and candidates, that a block compares at a time.
@@ -247,8 +283,11 @@ void find_nearest_cuda(const Context& context, const NearestSearch& search) {
   int processors = 0;
   check_cuda(
       cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, context.device().index));
-  launch(context, search.queries.norms != nullptr ? nearest_bytes : nearest_floats,
+  const bool bytes = search.queries.norms != nullptr;
+  launch(context, bytes ? nearest_bytes : nearest_floats,
          {kBlocksPerProcessor * processors, kThreads}, search);
+  if (bytes)
+    launch(context, rescan_best_run, {search.queries.capacity * 8 / kThreads, kThreads}, search);
 }
 
 }  // namespace tiepoint

@@ -24,6 +24,27 @@ struct FeatureList {
   int capacity = 0;
 };
 
+// Four bytes of a descriptor.
+using Four = std::uint32_t;
+
+TIEPOINT_HD int dot(Four a, Four b) {
+#ifdef __CUDA_ARCH__
+  return static_cast<int>(__dp4a(a, b, 0U));
+#else
+  Four sum = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255U) * (b >> shift & 255U);
+  return static_cast<int>(sum);
+#endif
+}
+
+TIEPOINT_HD Four roots(Four plain, int sum) {
+  Four result = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    result |= Four{root_sift_byte(static_cast<int>(plain >> shift & 255U), sum)} << shift;
+  }
+  return result;
+}
+
 // One set of features with the scratch memory for matching it.
 struct MatchSide {
   FeatureList features;
@@ -32,27 +53,29 @@ struct MatchSide {
 
   TIEPOINT_HD void prepare_bytes(int index, bool real) const {
     struct alignas(16) Row {
-      std::uint8_t bytes[kByteLength];
+      Four words[kByteLength / 4];
     };
     Row row{};
     if (real && features.length == kByteLength) {
       row = static_cast<const Row*>(features.descriptors)[index];
     } else if (real) {
-      const auto* bytes = static_cast<const std::uint8_t*>(features.descriptors) +
-                          std::ptrdiff_t{index} * features.length;
-      TIEPOINT_UNROLL
-      for (int i = 0; i < kByteLength; ++i) row.bytes[i] = i < features.length ? bytes[i] : 0;
+      // By way of the result, so that `row` is only ever indexed by constants.
+      const auto* from = static_cast<const std::uint8_t*>(features.descriptors) +
+                         std::ptrdiff_t{index} * features.length;
+      auto* to = static_cast<std::uint8_t*>(rows.values) + std::ptrdiff_t{index} * kByteLength;
+      for (int i = 0; i < kByteLength; ++i) to[i] = i < features.length ? from[i] : 0;
+      row = static_cast<const Row*>(rows.values)[index];
     }
     if (features.take_root) {
       int sum = 0;
       TIEPOINT_UNROLL
-      for (const std::uint8_t value : row.bytes) sum += value;
+      for (const Four word : row.words) sum += dot(word, 0x01010101U);
       TIEPOINT_UNROLL
-      for (std::uint8_t& value : row.bytes) value = root_sift_byte(value, sum);
+      for (Four& word : row.words) word = roots(word, sum);
     }
     int norm = 0;
     TIEPOINT_UNROLL
-    for (const std::uint8_t value : row.bytes) norm += value * value;
+    for (const Four word : row.words) norm += dot(word, word);
     static_cast<Row*>(rows.values)[index] = row;
     rows.norms[index] = real ? norm : kPaddingNorm;
   }
