@@ -73,7 +73,7 @@ def stack_beside_peers(name: str) -> Comparison:
 @cache
 def castle() -> tuple[list[Image], list[NDArray[Any]]]:
     """1080p frames of a photograph that jumps by up to 20 px and a degree, and the truth."""
-    photograph = cv2.imread(str(data_folder() / "bench/castle_1080.png"), cv2.IMREAD_GRAYSCALE)
+    photograph: Any = cv2.imread(str(data_folder() / "bench/castle_1080.png"), cv2.IMREAD_GRAYSCALE)
     motions = [(0, 0, 0), (7.3, -4.6, 0.5), (-12.2, 3.1, -0.4), (2.5, 9.9, 0.1)]
     truth = [rigid(u, v, degrees, (959.5, 539.5)) for u, v, degrees in motions]
     frames = [tiepoint.warp(photograph, np.linalg.inv(h), device="cpu") for h in truth]

@@ -32,8 +32,8 @@ nb::tuple fit_points(const InputPoints& first, const InputPoints& second,
                      const FitOptions& options) {
   const std::vector<Point> from = to_points(first);
   const std::vector<Point> to = to_points(second);
-  std::vector<PointPair> pairs;
-  for (std::size_t i = 0; i < from.size(); ++i) pairs.push_back({from[i], to.at(i)});
+  std::vector<PointPair> pairs(from.size());
+  for (std::size_t i = 0; i < from.size(); ++i) pairs[i] = {from[i], to.at(i)};
   return to_python(without_gil([&] { return fit(pairs, options); }));
 }
 

@@ -288,7 +288,9 @@ def warp(
     elif isinstance(transforms, Alignments):
         alignments = _as_native(transforms)
     else:
-        matrices = _as_matrices(getattr(transforms, "transform", transforms))
+        matrices = _as_matrices(
+            transforms.transform if isinstance(transforms, Alignment) else transforms
+        )
         if matrices.ndim == 2:
             if extent != "reference":
                 raise TypeError("extent is for a stack; one image takes a window")

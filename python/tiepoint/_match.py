@@ -191,4 +191,4 @@ def _as_rows(descriptors: Any) -> Any:
     if is_on_gpu(descriptors):
         return as_image(descriptors)
     rows = np.asarray(descriptors)
-    return np.require(rows, np.uint8 if rows.dtype == np.uint8 else np.float32, "CA")
+    return np.require(rows, np.uint8 if rows.dtype == np.uint8 else np.float32, ["C", "A"])

@@ -22,8 +22,7 @@ AlignReference parse_align_reference(std::string_view text) {
   if (text == "first") return {Rule::fixed};
   if (text == "previous") return {Rule::previous};
   int frame = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, frame).ptr != end || frame < 0) {
+  if (std::from_chars(text.begin(), text.end(), frame).ptr != text.end() || frame < 0) {
     fail<OptionError>("reference is '{}'; it must be auto, first, previous or a frame's number",
                       text);
   }

@@ -5,13 +5,7 @@
 #include "core/launch.cuh"
 #include "core/team.cuh"
 
-namespace tiepoint {
-
-TIEPOINT_GPU_STEP(alignment::ApplyMask);
-TIEPOINT_GPU_STEP(alignment::DrawDetail);
-TIEPOINT_GPU_TEAM_STEP(alignment::FitTiles);
-
-namespace alignment {
+namespace tiepoint::alignment {
 namespace {
 
 constexpr int kMendColumns = 128;
@@ -91,5 +85,12 @@ void measure_tiles_cuda(const Context& context, const TileJob& job) {
   launch(context, measure_tiles, {job.grid.count(), kWarpSize}, job);
 }
 
-}  // namespace alignment
+}  // namespace tiepoint::alignment
+
+namespace tiepoint {
+
+TIEPOINT_GPU_STEP(alignment::ApplyMask);
+TIEPOINT_GPU_STEP(alignment::DrawDetail);
+TIEPOINT_GPU_TEAM_STEP(alignment::FitTiles);
+
 }  // namespace tiepoint

@@ -17,7 +17,9 @@ constexpr double kPrecise = 0.02;
 }  // namespace
 
 bool is_acceptable(const Solution& solution) {
-  return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= 0.45;
+  // One spot that is taken for another can cover a dozen tiles.
+  const double needed = solution.fit.agreeing < 16 ? 0.75 : 0.45;
+  return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= needed;
 }
 
 bool is_convincing(const Solution& solution) {

@@ -58,7 +58,13 @@ std::optional<Solution> Registrar::search(const Scene& frame, const Transform& l
   }
   if (best) return best;
   const std::optional<Start> start = starts_.by_whole(frame, last);
-  return start ? refiner_.refine(*start) : std::nullopt;
+  // This start may be chance, so the solution has to prove more.
+  constexpr int kLeastTiles = 12;
+  if (start) best = refiner_.refine(*start);
+  const bool proven =
+      best && best->fit.agreeing >= kLeastTiles && best->support() >= 0.85 &&
+      field_.distance(best->map, last) < std::min(field_.width(0), field_.height(0)) / 5.0;
+  return proven ? best : std::nullopt;
 }
 
 // Strong shading that stays put can hide the motion of a faint specimen, which then shows only in

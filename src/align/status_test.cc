@@ -31,6 +31,16 @@ TEST_P(AlignStatus, UnrelatedFramesAreWeak) {
   }
 }
 
+TEST_P(AlignStatus, OneSpotIsNotTakenForAnother) {
+  const Image spots = shot(world(2, 0.02), {}, 0.02);
+  const Image others = shot(world(2, 0.02), {}, 0.02);
+  for (int i = 0; i < 30; ++i) {
+    const ImageView first = spots.view().crop(i % 6 * 30, i / 6 * 30, 64, 64);
+    const ImageView second = others.view().crop(i % 6 * 30, i / 6 * 30, 64, 64);
+    EXPECT_NE(aligner(first).align(second).status, Status::ok) << i;
+  }
+}
+
 TEST_P(AlignStatus, ASharedCaptionOrShadingDoesNotRelateFrames) {
   const Image caption = world(1.5);
   const auto captioned = [&] {

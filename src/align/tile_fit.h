@@ -15,7 +15,7 @@ struct TileFit {
   Transform correction;
   // Tiles that match and move with the rest.
   int agreeing = 0;
-  // Tiles with structure in the reference that the frame does not show there. Tiles of noise alone
+  // Tiles with structure in one image that the other does not show there. Tiles of noise alone
   // are neither.
   int contradicting = 0;
   // These are over the agreeing tiles.
@@ -85,23 +85,30 @@ struct FitTiles {
     return found;
   }
 
-  [[nodiscard]] TIEPOINT_HD bool contradicts(const TileMotion& tile, double agreeing_energy) const {
-    return tile.structure > 0.3F && tile.zncc < 0.5F * tile.expected &&
-           tile.energy > faint_share * agreeing_energy;
+  // `energy` and `frame_contrast` are those of a typical agreeing tile.
+  [[nodiscard]] TIEPOINT_HD bool contradicts(const TileMotion& tile, double energy,
+                                             double frame_contrast) const {
+    constexpr float kStructured = 0.3F;
+    if (tile.structure > kStructured && tile.energy > faint_share * energy) {
+      return tile.zncc < 0.5F * tile.expected;
+    }
+    return tile.frame_structure > kStructured && tile.frame_contrast > 0.5 * frame_contrast &&
+           tile.zncc < kStructured * tile.frame_structure;
   }
 
   template <class Team>
   TIEPOINT_HD void operator()(const Team& team, int /*index*/) const {
     const Consensus found = find_consensus(team);
-    using Totals = std::array<double, 9>;
-    const auto [n, zncc, log_energy, information, misfits, moves, xx, xy, yy] =
-        team.template sum<double, 9>(count, [&](int index, Totals& totals) {
+    using Totals = std::array<double, 10>;
+    const auto [n, zncc, log_energy, log_contrast, information, misfits, moves, xx, xy, yy] =
+        team.template sum<double, 10>(count, [&](int index, Totals& totals) {
           const TileMotion& tile = tiles[index];
           if (!found.includes(tile)) return;
           const Observation seen = found.observe(tile);
           const Totals terms = {1,
                                 tile.zncc,
                                 std::log(tile.energy),
+                                std::log(tile.frame_contrast),
                                 (seen.xx + seen.yy) / 2,
                                 found.misfit(tile),
                                 squared_distance(found.correction(seen.pair.from), seen.pair.from),
@@ -109,13 +116,14 @@ struct FitTiles {
                                 tile.grip_xy,
                                 tile.grip_yy};
           TIEPOINT_UNROLL
-          for (int k = 0; k < 9; ++k) totals[k] += terms[k];
+          for (int k = 0; k < 10; ++k) totals[k] += terms[k];
         });
     TileFit fit{.correction = found.correction, .agreeing = static_cast<int>(n)};
     if (n > 0) {
       const double energy = std::exp(log_energy / n);
+      const double frame_contrast = std::exp(log_contrast / n);
       fit.contradicting = team.template sum<int, 1>(count, [&](int index, auto& total) {
-        total[0] += contradicts(tiles[index], energy) ? 1 : 0;
+        total[0] += contradicts(tiles[index], energy, frame_contrast) ? 1 : 0;
       })[0];
       fit.total_zncc = zncc;
       fit.step = std::sqrt(moves / n);

@@ -131,6 +131,9 @@ struct TileMotion {
   float chance = 0;
   // How far the reference's pixels resemble their neighbours: 0 for white noise, 1 if smooth.
   float structure = 0;
+  // The same for the frame, with its variance.
+  float frame_structure = 0;
+  float frame_contrast = 0;
   float contrast = 0;  // The variance of the reference.
   float energy = 0;    // Of the reference's gradient, for each pixel.
   // The symmetric part of J over s^2, to which noise adds nothing on average.
@@ -157,11 +160,13 @@ TIEPOINT_HD TileMotion tile_motion(const float (&sums)[Sum::size], int side, int
   const double axy = centred(Sum::px_py, Sum::px, Sum::py);
   const double ayy = centred(Sum::py_py, Sum::py, Sum::py) + floor;
   motion.chance = static_cast<float>(1 / std::sqrt(n));
+  const double frame_structure = ii > 0 ? centred(Sum::i_beside, Sum::i, Sum::i) / ii : 1;
+  motion.frame_structure = static_cast<float>(frame_structure);
+  motion.frame_contrast = static_cast<float>(ii / n);
   if (!(tt > 0 && e > 0)) return motion;
   motion.structure = static_cast<float>(std::min(centred(Sum::t_beside, Sum::t, Sum::t) / tt, 1.0));
   motion.contrast = static_cast<float>(tt / n);
   motion.energy = static_cast<float>((axx + ayy) / n);
-  const double frame_structure = ii > 0 ? centred(Sum::i_beside, Sum::i, Sum::i) / ii : 1;
   motion.expected = static_cast<float>(
       std::sqrt(std::max(motion.structure, 0.0F) * std::clamp(frame_structure, 0.1, 1.0)));
   if (!(ii > 0)) return motion;

@@ -1,3 +1,5 @@
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "align/tiles.h"
@@ -42,6 +44,7 @@ void measure_tile(const alignment::TileJob& job, int tile) {
   std::fill_n(t, kPixels, kNan);
   const Window part = job.reference_part(left, top);
   for (int y = part.top; y < part.top + part.height; ++y) {
+    hwy::Prefetch(&job.reference.at(left, top + y) + 2 * kPatch);
     std::copy_n(&job.reference.at(left + part.left, top + y), part.width,
                 &t[y * kPatch + part.left]);
   }

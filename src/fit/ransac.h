@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "core/team.h"
 #include "fit/least_squares.h"
@@ -216,7 +217,7 @@ struct JudgeFit {
       const double width = std::sqrt(12 * std::abs(xx / n - square(x / n))) + reach;
       const double height = std::sqrt(12 * std::abs(yy / n - square(y / n))) + reach;
       const double area = chance.area > 0 ? chance.area : width * height;
-      const double hit = 3.1416 * square(problem.threshold) / area;
+      const double hit = std::numbers::pi * square(problem.threshold) / area;
       const int distinct = distinct_inliers(team, best.transform);
       ok =
           (chance.trust_unanimity && best.inliers == n) ||

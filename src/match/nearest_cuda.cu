@@ -16,6 +16,9 @@ constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarpSize;
 constexpr int kBlocksPerProcessor = 4;
 
+// A lane of nearest_bytes sees a quarter of a slice, whose places fit in 8 bits.
+constexpr int kLongestSlice = 1024;
+
 // One block's work.
 struct Piece {
   int first_query;
@@ -26,14 +29,14 @@ struct Piece {
 // Calls body(piece) for this block's share of all pairs of descriptors. Slices are cut so that
 // every block gets about the same number of pieces.
 template <class Body>
-__device__ __forceinline__ void for_pieces(const NearestSearch& search, int queries, int longest,
+__device__ __forceinline__ void for_pieces(const NearestSearch& search, int queries, int multiple,
                                            const Body& body) {
   const int candidates = round_up(*search.candidates.count, kRowMultiple);
   const int groups = ceil_div(*search.queries.count, queries);
   if (candidates == 0 || groups == 0) return;
-  const long long fewest = static_cast<long long>(groups) * ceil_div(candidates, longest);
+  const long long fewest = static_cast<long long>(groups) * ceil_div(candidates, kLongestSlice);
   const auto slices = static_cast<int>(round_up<long long>(fewest, gridDim.x) / groups);
-  const int slice = round_up(ceil_div(candidates, slices), kRowMultiple);
+  const int slice = round_up(ceil_div(candidates, slices), multiple);
   const long long pieces = static_cast<long long>(groups) * ceil_div(candidates, slice);
   for (long long piece = blockIdx.x; piece < pieces; piece += gridDim.x) {
     const int first = static_cast<int>(piece / groups) * slice;
@@ -82,18 +85,16 @@ struct Keys {
 constexpr int kRun = 8;
 constexpr int kTiles = 4;  // Of 16 queries, for each warp.
 constexpr int kWarpQueries = 16 * kTiles;
-constexpr int kLongestSlice = 1024;  // A lane sees a quarter, whose places fit in 8 bits.
 static_assert(kRowMultiple % kWarpQueries == 0);
 
-// A lane's 32 bytes of one candidate. A dot product may take the bytes in any order, so they come
+// A lane's 32 bytes of one descriptor. A dot product may take the bytes in any order, so they come
 // straight from global memory in two wide loads.
 struct Quarter {
   uint4 low;
   uint4 high;
-  int2 norms;  // Of the two candidates whose products the lane gets.
 
-  __device__ __forceinline__ static Quarter load(const uint4* words, const int2* norms) {
-    return {__ldg(words), __ldg(words + 4), __ldg(norms)};
+  __device__ __forceinline__ static Quarter load(const uint4* words) {
+    return {__ldg(words), __ldg(words + 4)};
   }
 
   [[nodiscard]] __device__ __forceinline__ std::uint32_t word(int i) const {
@@ -114,61 +115,85 @@ __device__ __forceinline__ TwoNearest gather_quad(const Keys& keys, int norm, in
   return gather<4>({neighbour(keys.first), neighbour(keys.second)});
 }
 
+__device__ __forceinline__ const uint4* words_of(const PaddedRows& rows, int row, int part) {
+  return static_cast<const uint4*>(rows.values) + std::size_t{8} * row + part;
+}
+
+// A warp's queries, as the tensor cores take them. A lane has a part of every eighth: its `halves`.
+struct Queries {
+  static constexpr int kHalves = 2 * kTiles;
+  std::uint32_t a[kTiles][4][4];
+
+  __device__ __forceinline__ Queries(const PaddedRows& rows, int first_row, int part) {
+    // A zero that the compiler cannot see. Without it the words stay in the registers of their wide
+    // loads, and are moved into the tensor cores' order again for every product.
+    const std::uint32_t zero = rows.length - kByteLength;
+#pragma unroll
+    for (int half = 0; half < kHalves; ++half) {
+      const Quarter query = Quarter::load(words_of(rows, first_row + 8 * half, part));
+#pragma unroll
+      for (int i = 0; i < 8; ++i) a[half / 2][i / 2][half % 2 + 2 * (i % 2)] = query.word(i) ^ zero;
+    }
+  }
+
+  // Lowers each half's key by those of the lane's two among eight candidates.
+  __device__ __forceinline__ void compare(const Quarter& b, int2 norms, int place,
+                                          int (&lowest)[kHalves]) const {
+    int dots[kTiles][4] = {};
+#pragma unroll
+    for (int i = 0; i < 4 * kTiles; ++i) {
+      const int k = i / kTiles;
+      mma_u8(dots[i % kTiles], a[i % kTiles][k], b.word(2 * k), b.word(2 * k + 1));
+    }
+    const int left = norms.x * 256 + place;
+    const int right = norms.y * 256 + place + 1;
+#pragma unroll
+    for (int half = 0; half < kHalves; ++half) {
+      // The product alone may pass 2^31, which unsigned arithmetic allows.
+      const int* dot = &dots[half / 2][2 * (half % 2)];
+      lowest[half] = __vimin3_s32(lowest[half], static_cast<int>(left - 512U * dot[0]),
+                                  static_cast<int>(right - 512U * dot[1]));
+    }
+  }
+
+  // Each load is a step ahead of its use.
+  __device__ __forceinline__ void scan(const PaddedRows& candidates, const Piece& piece, int row,
+                                       int part, Keys (&keys)[kHalves]) const {
+    const uint4* values = words_of(candidates, piece.first_candidate + row, part);
+    const int2* norms =
+        reinterpret_cast<const int2*>(candidates.norms + piece.first_candidate) + part;
+    Quarter next = Quarter::load(values);
+    int2 next_norms = __ldg(norms);
+    const int places = (piece.end_candidate - piece.first_candidate) / 4;
+    for (int run = 0; run < places; run += kRun) {
+      int lowest[kHalves];
+#pragma unroll
+      for (int& key : lowest) key = INT_MAX;
+#pragma unroll
+      for (int step = 0; step < kRun; step += 2) {
+        const Quarter b = next;
+        const int2 b_norms = next_norms;
+        next = Quarter::load(values += 64);
+        next_norms = __ldg(norms += 4);
+        compare(b, b_norms, run + step, lowest);
+      }
+#pragma unroll
+      for (int half = 0; half < kHalves; ++half) keys[half].offer(lowest[half]);
+    }
+  }
+};
+
 __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     nearest_bytes(const __grid_constant__ NearestSearch search) {
   const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
   const int row = lane / 4;
   const int part = lane % 4;
   const int queries = *search.queries.count;
-  for_pieces(search, kWarps * kWarpQueries, kLongestSlice, [&](const Piece& piece) {
+  for_pieces(search, kWarps * kWarpQueries, 4 * kRun, [&](const Piece& piece) {
     const int first = piece.first_query + static_cast<int>(threadIdx.x) / kWarpSize * kWarpQueries;
     if (first >= queries) return;
-    // The same bytes of the queries, word by word: wide loads would tie them to registers in an
-    // order that the tensor cores cannot take.
-    const std::uint32_t* words = static_cast<const std::uint32_t*>(search.queries.values) +
-                                 std::size_t{32} * (first + row) + 4 * part;
-    std::uint32_t a[kTiles][4][4];
-#pragma unroll
-    for (int half = 0; half < 2 * kTiles; ++half) {
-#pragma unroll
-      for (int i = 0; i < 8; ++i) {
-        a[half / 2][i / 2][half % 2 + 2 * (i % 2)] = __ldg(words + 256 * half + i / 4 * 16 + i % 4);
-      }
-    }
-
-    Keys keys[2 * kTiles];
-    const uint4* values = static_cast<const uint4*>(search.candidates.values) +
-                          std::size_t{8} * (piece.first_candidate + row) + part;
-    const int2* norms =
-        reinterpret_cast<const int2*>(search.candidates.norms + piece.first_candidate) + part;
-    Quarter next = Quarter::load(values, norms);
-    const int places = (piece.end_candidate - piece.first_candidate) / 4;
-    for (int run = 0; run < places; run += kRun) {
-      int lowest[2 * kTiles];
-#pragma unroll
-      for (int step = 0; step < kRun; step += 2) {
-        const Quarter b = next;
-        const int left = b.norms.x * 256 + run + step;
-        const int right = b.norms.y * 256 + run + step + 1;
-        next = Quarter::load(values += 64, norms += 4);
-        int dots[kTiles][4] = {};
-#pragma unroll
-        for (int i = 0; i < 4 * kTiles; ++i) {
-          const int k = i / kTiles;
-          mma_u8(dots[i % kTiles], a[i % kTiles][k], b.word(2 * k), b.word(2 * k + 1));
-        }
-#pragma unroll
-        for (int half = 0; half < 2 * kTiles; ++half) {
-          // The product alone may pass 2^31, which unsigned arithmetic allows.
-          const int* dot = &dots[half / 2][2 * (half % 2)];
-          const auto x = static_cast<int>(left - 512U * dot[0]);
-          const auto y = static_cast<int>(right - 512U * dot[1]);
-          lowest[half] = step == 0 ? min(x, y) : __vimin3_s32(lowest[half], x, y);
-        }
-      }
-#pragma unroll
-      for (int half = 0; half < 2 * kTiles; ++half) keys[half].offer(lowest[half]);
-    }
+    Keys keys[Queries::kHalves];
+    Queries(search.queries, first + row, part).scan(search.candidates, piece, row, part, keys);
 
     // Each lane of a quad keeps two of its eight queries, so that the merges overlap.
     TwoNearest own[2];
@@ -193,7 +218,7 @@ __global__ void rescan_best_run(const __grid_constant__ NearestSearch search) {
   const int query = thread / 8;
   if (query >= *search.queries.count || *search.candidates.count == 0) return;
   const auto piece = [&](const PaddedRows& rows, int row) {
-    return __ldg(static_cast<const uint4*>(rows.values) + std::size_t{8} * row + thread % 8);
+    return __ldg(words_of(rows, row, thread % 8));
   };
   const unsigned team = 0xffU << (threadIdx.x % kWarpSize / 8 * 8);
   const uint4 a = piece(search.queries, query);
@@ -236,6 +261,19 @@ __device__ __forceinline__ void stage(const PaddedRows& rows, int first_row, int
 }
 
 // A thread has every 16th query and every 8th candidate of the tiles.
+__device__ __forceinline__ void add_squares(const FloatTile& queries, const FloatTile& candidates,
+                                            int row, int column, int quads, float (&sums)[4][8]) {
+  for (int k = 0; k < quads; ++k) {
+#pragma unroll
+    for (int i = 0; i < 32; ++i) {
+      const float4 a = queries[row + i % 4 * 16][k];
+      const float4 b = candidates[column + i / 4 * 8][k];
+      float& sum = sums[i % 4][i / 4];
+      for (const float gap : {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}) sum += gap * gap;
+    }
+  }
+}
+
 __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
     nearest_floats(const __grid_constant__ NearestSearch search) {
   __shared__ FloatTile queries;
@@ -243,7 +281,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
   const int row = static_cast<int>(threadIdx.x) / 8;
   const int column = static_cast<int>(threadIdx.x) % 8;
   const int quads = search.queries.length / 4;
-  for_pieces(search, kFloatTile, kLongestSlice, [&](const Piece& piece) {
+  for_pieces(search, kFloatTile, kFloatTile, [&](const Piece& piece) {
     TwoNearest two[4];
     for (int first = piece.first_candidate; first < piece.end_candidate; first += kFloatTile) {
       float sums[4][8] = {};
@@ -252,15 +290,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerProcessor)
         stage(search.queries, piece.first_query, quad, queries);
         stage(search.candidates, first, quad, candidates);
         __syncthreads();
-        for (int k = 0; k < min(kFloatDepth, quads - quad); ++k) {
-#pragma unroll
-          for (int i = 0; i < 32; ++i) {
-            const float4 a = queries[row + i % 4 * 16][k];
-            const float4 b = candidates[column + i / 4 * 8][k];
-            float& sum = sums[i % 4][i / 4];
-            for (const float gap : {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}) sum += gap * gap;
-          }
-        }
+        add_squares(queries, candidates, row, column, min(kFloatDepth, quads - quad), sums);
       }
 #pragma unroll
       for (int i = 0; i < 32; ++i) {

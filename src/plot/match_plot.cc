@@ -12,7 +12,7 @@ constexpr std::size_t kMostLines = 150;
 constexpr Colour kInlierColour{0.1F, 0.85F, 0.95F};
 
 ImageView view_or_blank(const Image& image, const Matches& matches, Point PointPair::* side) {
-  if (!image.empty()) return image;
+  if (!image.empty()) return image.view();
   constexpr double kLargest = 1 << 15;
   Point far{15, 15};
   for (const PointPair& pair : matches.pairs) {

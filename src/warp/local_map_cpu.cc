@@ -1,3 +1,5 @@
+#include <hwy/cache_control.h>
+
 #include <cstdint>
 
 #include "warp/local_map.h"
@@ -57,6 +59,9 @@ void sample_patch(const Sampler& shared_sampler, const LocalMap& shared_map,
     const Ints rows = covered & (__builtin_convertvector(row, Ints) + (map.top - 1));
     const Ints offsets = rows * sampler.plane.stride +
                          (covered & (__builtin_convertvector(column, Ints) + (map.left - 1)));
+
+    // Patches come from left to right, on more rows at once than the processor can foresee.
+    hwy::Prefetch(sampler.plane.data + offsets[0] + 3 * sampler.plane.stride + 2 * kPatch);
 
     // Under a small rotation most vectors read consecutive pixels of one row.
     const auto consecutive = hn::Eq(hn::BitCast(di, as_highway(reinterpret_cast<Floats>(offsets))),
