@@ -72,7 +72,7 @@ Solution JointSolver::solve(const Transform& start, int level) {
   const Point centre{field_.width(level) / 2.0, field_.height(level) / 2.0};
   // A bright caption can make unrelated frames agree on no motion, but on nothing else.
   const double faint_share = field_.moves(start, level) ? 0.4 : 0.02;
-  Solution solution{.level = level};
+  Solution solution{.model = model_, .level = level};
   for (int step = 0; step < kMostSteps && !solution.settled; ++step) {
     const int tiles = enqueue(map, level);
     for_each_team(context, 1,

@@ -11,6 +11,7 @@ namespace tiepoint::alignment {
 struct Solution {
   // In the pixels of the full image, whatever the level.
   Transform map;
+  Model model = Model::rigid;
   int level = 0;
   bool settled = false;
   TileFit fit;

@@ -17,8 +17,8 @@ constexpr double kPrecise = 0.02;
 }  // namespace
 
 bool is_acceptable(const Solution& solution) {
-  // One spot that is taken for another can cover a dozen tiles.
-  const double needed = solution.fit.agreeing < 16 ? 0.75 : 0.45;
+  // Any two parameters can lay one spot on another, and a spot can cover a dozen tiles.
+  const double needed = solution.fit.agreeing < 6 * parameter_count(solution.model) ? 0.75 : 0.45;
   return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= needed;
 }
 

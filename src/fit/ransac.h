@@ -115,7 +115,7 @@ struct RefineChallenger {
   [[nodiscard]] TIEPOINT_HD int samples_needed(double inliers) const {
     double clean = 1;
     for (int i = 0; i < sample_size(problem.model); ++i) clean *= (inliers - i) / *problem.count;
-    return clean > 1e-7 ? static_cast<int>(32 + 2 * 9.2 / clean) : INT32_MAX;
+    return clean > 1e-7 ? static_cast<int>(32 + 9.2 / clean) : INT32_MAX;
   }
 
   template <class Team>
