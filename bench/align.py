@@ -137,7 +137,7 @@ ROWS = [
 ]
 
 
-def print_errors(seeds: int = 5) -> None:
+def print_errors(seeds: int = 3) -> None:
     """The median error of each case, as a mean over draws of the noise."""
     methods: dict[str, Callable[[Image], Any]] = {
         "tiepoint": lambda frames: tiepoint.align(frames, images=False).transform[1:]

@@ -27,9 +27,9 @@ FRAMES = np.array([view(transform) for transform in TRUTH])
 @pytest.mark.parametrize(
     ("case", "limit"),
     {
-        "rigid": 0.0013,
-        "large": 0.0013,
-        "noisy": 0.011,
+        "rigid": 0.0011,
+        "large": 0.0010,
+        "noisy": 0.0075,
         "shift": 0.004,
         "hot": 0.002,
         "fixed": 0.004,
