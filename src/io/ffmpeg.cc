@@ -26,18 +26,34 @@ namespace {
 constexpr std::string_view kStoredLuma = "extractplanes=y";
 constexpr std::string_view kAnyLuma = "scale=in_range=full:out_range=full,format=gray|gray16le";
 
-std::vector<std::string> command_for(const std::string& url, std::string_view luma) {
-  return {"ffmpeg", "-nostdin", "-loglevel", "error", "-noautorotate",
+std::vector<std::string> command_for(const std::string& url, std::string_view luma, int frames) {
+  return {"ffmpeg", "-nostdin", "-loglevel", "level+warning", "-noautorotate",
           // A playlist may name other files, but nothing on a network.
           "-protocol_whitelist", "file,pipe",
           // Half a packet would give a frame that is partly made up.
           "-fflags", "+discardcorrupt", "-i", url,
           // The first video that is no cover picture, with no frame repeated or dropped.
-          "-map", "0:V:0", "-fps_mode", "passthrough",
+          "-map", "0:V:0", "-fps_mode", "passthrough", "-frames:v", std::to_string(frames),
+          // A frame of another size ends the video, and is not scaled to the first one's.
+          "-autoscale", "0",
           // Times far apart, so that no two frames of a variable rate are rounded to the same one.
           "-vf", fmt::format("setpts=100*N/TB,{}", luma),
           // Y4M of more than 8 bits is an extension.
           "-strict", "-1", "-f", "yuv4mpegpipe", "pipe:1"};
+}
+
+// The first message that tells of a loss. A line is "[sender] [level] text", and the sender may be
+// missing. A packet that is dropped, and with it a frame, gets only a warning.
+std::string first_complaint(ByteStream messages) {
+  constexpr std::size_t kLongest = 400;
+  for (std::string line; !(line = messages.read_line(kLongest)).empty();) {
+    for (const std::string_view start :
+         {"[error] ", "[fatal] ", "[panic] ", "[warning] Packet corrupt"}) {
+      const std::size_t at = line.find(start);
+      if (at != std::string::npos) return line.substr(line.find(' ', at) + 1);
+    }
+  }
+  return {};
 }
 
 // Returns 0, or the reason as an errno. The descriptors become the program's standard ones.
@@ -64,7 +80,8 @@ int wait_for(pid_t process) {
 
 }  // namespace
 
-Ffmpeg::Ffmpeg(const std::filesystem::path& path, ByteStream input) : input_(std::move(input)) {
+Ffmpeg::Ffmpeg(const std::filesystem::path& path, ByteStream input, int frames)
+    : input_(std::move(input)), frames_(frames) {
   // A file is opened again, because many formats need seeking. The prefix keeps its name from being
   // taken for an option or a protocol. A stream can only be tried once.
   if (input_.remaining()) {
@@ -98,7 +115,7 @@ void Ffmpeg::start(std::string_view luma) {
     their_input = {ends[1], name};
   }
 
-  const int error = spawn(command_for(url_, luma),
+  const int error = spawn(command_for(url_, luma, frames_),
                           {seekable ? input_.descriptor() : their_input.number(),
                            their_output.number(), messages_.number()},
                           process_);
@@ -148,10 +165,8 @@ std::string Ffmpeg::finish() {
   const int status = wait_for(std::exchange(process_, 0));
   stop_feeding();
   lseek(messages_.number(), 0, SEEK_SET);
-  std::string line = ByteStream(std::move(messages_), input_.name()).read_line(400);
-  // A message starts with the file, or with its sender as in "[h264 @ 0x55d0] ".
+  std::string line = first_complaint({std::move(messages_), input_.name()});
   if (line.starts_with(url_ + ": ")) line.erase(0, url_.size() + 2);
-  if (line.starts_with('[')) line.erase(0, line.find("] ") + 2);
   line.erase(line.find_last_not_of(" .\r\n") + 1);
   if (!line.empty() || status == 0) return line;
   return WIFSIGNALED(status) ? fmt::format("stopped by signal {}", WTERMSIG(status))

@@ -14,9 +14,9 @@ namespace tiepoint {
 
 class Ffmpeg {
  public:
-  // Starts decoding the luma of `input`, which is `path` opened and at most peeked at. Throws
-  // FileError if the program cannot be started or finds no video.
-  Ffmpeg(const std::filesystem::path& path, ByteStream input);
+  // Starts decoding the luma of up to `frames` frames of `input`, which is `path` opened and at
+  // most peeked at. Throws FileError if the program cannot be started or finds no video.
+  Ffmpeg(const std::filesystem::path& path, ByteStream input, int frames);
   Ffmpeg(const Ffmpeg&) = delete;
   Ffmpeg& operator=(const Ffmpeg&) = delete;
   // Stops the program if it still runs.
@@ -36,6 +36,7 @@ class Ffmpeg {
   void stop_feeding();
 
   ByteStream input_;
+  int frames_;
   std::string url_{kPipe};
   ByteStream output_{{}, {}};
   Descriptor messages_;

@@ -119,7 +119,7 @@ class Video final : public FrameSource {
         fail<OptionError>("{}: raw video needs its size, and its pixel-format unless that is {}",
                           stream_.name(), ReadOptions().pixel_format);
       }
-      stream_ = ffmpeg_.emplace(path_, std::move(stream_)).take_output();
+      stream_ = ffmpeg_.emplace(path_, std::move(stream_), options_.frames.end).take_output();
     }
     layout_ = parse_y4m_header(stream_.read_line(kLongestLine), stream_.name());
   }
@@ -147,7 +147,8 @@ class Video final : public FrameSource {
   }
 
   std::optional<Frame> read_selected() {
-    while (!ended_ && index_ < options_.frames.end) {
+    // ffmpeg stops after the selection by itself, and only then is its verdict known.
+    while (!ended_ && (ffmpeg_ || index_ < options_.frames.end)) {
       const bool selected = options_.frames.contains(index_);
       Frame frame{.source = fmt::format("{}[{}]", stream_.name(), index_)};
       if (selected) frame.owner = allocate_host(layout_.first_plane_bytes());
@@ -161,7 +162,9 @@ class Video final : public FrameSource {
       ended_ = true;
       const std::string complaint = ffmpeg_ ? ffmpeg_->finish() : "";
       const std::string cause =
-          complaint.empty() ? *fault : "the video is cut off or damaged; ffmpeg says: " + complaint;
+          complaint.empty()
+              ? *fault
+              : "the video is cut off or damaged, or its size changes; ffmpeg says: " + complaint;
       // A frame that was not counted in advance must not appear, unless it is the only one.
       if (cause.empty() || (!selected && size_ > 0)) break;
       frame.error = fmt::format("{}: {}", frame.source, cause);

@@ -89,17 +89,37 @@ def test_a_pipe_is_read_whole_and_once():
     os.close(output)
 
 
-def test_a_half_copied_video_gives_its_whole_frames_and_the_cause(tmp_path):
-    video = film(
-        tmp_path / "a.mp4", "-c:v mpeg4 -q:v 2 -g 1 -movflags faststart", size=(96, 64), frames=10
-    )
+@pytest.mark.parametrize("name", ["a.mp4", "a.avi", "a.mkv"])
+def test_a_half_copied_video_gives_its_whole_frames_and_the_cause(tmp_path, name):
+    options = "-c:v mpeg4 -q:v 2 -g 1 -movflags faststart"
+    video = film(tmp_path / name, options, size=(96, 64), frames=10)
     every = read(video)
     video.write_bytes(video.read_bytes()[: video.stat().st_size * 2 // 3])
     found = []
-    with pytest.raises(tiepoint.FileError, match=r"a.mp4\[\d\]: the video is cut off or damaged"):
+    with pytest.raises(tiepoint.FileError, match=rf"{name}\[\d\]: the video is cut off or damaged"):
         found.extend(iter(tiepoint.open(video)))
     assert len(found) >= 5
     assert_array_equal(found, every[: len(found)])
+
+
+@pytest.mark.parametrize("frames", [":", ":8"])
+def test_a_frame_lost_in_the_middle_is_reported(tmp_path, frames):
+    video = film(tmp_path / "a.ts", "-c:v mpeg2video -q:v 2 -g 1", size=(96, 64), frames=12)
+    packets = np.fromfile(video, np.uint8).reshape(-1, 188)
+    np.delete(packets, len(packets) // 3 + np.arange(3), axis=0).tofile(video)
+    with pytest.raises(tiepoint.FileError, match="cut off or damaged"):
+        read(video, frames=frames)
+
+
+@pytest.mark.parametrize("size", [(32, 16), (96, 64)])
+def test_frames_of_another_size_are_not_scaled(tmp_path, size):
+    first = film(tmp_path / "a.m4v", "-f m4v", size=(48, 32))
+    video = tmp_path / "both.m4v"
+    video.write_bytes(first.read_bytes() + film(tmp_path / "b.m4v", "-f m4v", size).read_bytes())
+    found = []
+    with pytest.raises(tiepoint.FileError, match=r"m4v\[4\]: .* its size changes"):
+        found.extend(iter(tiepoint.open(video)))
+    assert_array_equal(found, read(first))
 
 
 @pytest.mark.parametrize(
