@@ -28,6 +28,13 @@ bool is_stream(const fs::path& path) {
   return is_standard_input(path) || is_other(fs::status(path, ignored));
 }
 
+// Such a file is never raw video, and never one image, though some of them start as an image does.
+bool has_coded_video_name(const fs::path& path) {
+  constexpr std::array<std::string_view, 8> kExtensions = {".mp4", ".mov",   ".mkv",  ".webm",
+                                                           ".avi", ".mjpeg", ".mjpg", ".apng"};
+  return std::ranges::count(kExtensions, extension_of(path)) > 0;
+}
+
 // Keeps a stream to one reader at a time: two would each get some of its bytes.
 class StreamClaim {
  public:
@@ -109,7 +116,7 @@ class Video final : public FrameSource {
   void read_layout() {
     const std::string start = stream_.peek(kY4mSignature.size());
     if (start.empty()) fail_file(stream_.name(), "it is empty");
-    raw_ = start != kY4mSignature && options_.size;
+    raw_ = start != kY4mSignature && options_.size && !has_coded_video_name(path_);
     if (raw_) {
       layout_ = {*options_.size, parse_pixel_format(options_.pixel_format)};  // NOLINT(*-access)
       return;
@@ -122,6 +129,10 @@ class Video final : public FrameSource {
       stream_ = ffmpeg_.emplace(path_, std::move(stream_), options_.frames.end).take_output();
     }
     layout_ = parse_y4m_header(stream_.read_line(kLongestLine), stream_.name());
+    if (options_.size && name(*options_.size) != name(layout_.size)) {
+      fail<OptionError>("size is {}, but {} is {}; only raw video needs a size",
+                        name(*options_.size), stream_.name(), name(layout_.size));
+    }
   }
 
   void count_frames() {
@@ -224,6 +235,7 @@ bool is_video(const fs::path& path, const ReadOptions& options) {
   std::error_code ignored;
   if (is_stream(path)) return true;
   if (!is_regular_file(path, ignored) || has_image_name(path)) return false;
+  if (has_coded_video_name(path)) return true;
   // Raw samples may start like any format.
   if (options.size || extension_of(path) == ".yuv") return true;
   // ffmpeg would film a text file, and know nothing of a damaged stack.

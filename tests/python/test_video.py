@@ -60,6 +60,19 @@ def test_rgb_video_becomes_luma(tmp_path):
     assert_allclose(read(film(tmp_path / "a.mov", "-c:v png")), rgb @ [0.299, 0.587, 0.114], atol=1)
 
 
+@pytest.mark.parametrize("name", ["a.mjpeg", "a.apng"])
+def test_a_video_that_starts_as_an_image_does_gives_every_frame(tmp_path, name):
+    assert len(read(film(tmp_path / name, ""))) == 4
+
+
+@pytest.mark.parametrize("name", ["a.y4m", "a.mkv"])
+def test_a_size_must_agree_with_a_video_that_has_its_own(tmp_path, name):
+    video = film(tmp_path / name, "-pix_fmt yuv420p", size=(48, 32))
+    assert_array_equal(read(video, size="48x32"), read(video))
+    with pytest.raises(tiepoint.OptionError, match=f"size is 8x8, but .*{name} is 48x32"):
+        read(video, size="8x8")
+
+
 def test_a_variable_rate_keeps_the_frame_count(tmp_path):
     times = "-vf settb=1/1000,setpts=if(lt(N\\,6)\\,N\\,300*N) -fps_mode passthrough"
     assert (
