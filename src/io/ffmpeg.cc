@@ -22,9 +22,11 @@ namespace tiepoint {
 namespace {
 
 // The first takes the luma as it is stored, but fails for RGB. The second takes any video, but
-// widens more than 8 bits to 16; calling every range full keeps it from being stretched.
+// widens more than 8 bits to 16; calling every range full keeps it from being stretched. A palette
+// goes by way of RGB, because its greys would be rounded.
 constexpr std::string_view kStoredLuma = "extractplanes=y";
-constexpr std::string_view kAnyLuma = "scale=in_range=full:out_range=full,format=gray|gray16le";
+constexpr std::string_view kAnyLuma =
+    "noformat=pal8,scale=in_range=full:out_range=full,format=gray|gray16le";
 
 std::vector<std::string> command_for(const std::string& url, std::string_view luma, int frames) {
   return {"ffmpeg", "-nostdin", "-loglevel", "level+warning", "-noautorotate",

@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 import tiepoint
 
@@ -71,6 +72,13 @@ def test_a_size_must_agree_with_a_video_that_has_its_own(tmp_path, name):
     assert_array_equal(read(video, size="48x32"), read(video))
     with pytest.raises(tiepoint.OptionError, match=f"size is 8x8, but .*{name} is 48x32"):
         read(video, size="8x8")
+
+
+def test_a_grey_palette_keeps_its_levels(tmp_path):
+    levels = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    Image.fromarray(levels).convert("P").save(tmp_path / "a.png")
+    ffmpeg("-i", tmp_path / "a.png", "-c:v", "rawvideo", "-pix_fmt", "pal8", tmp_path / "a.avi")
+    assert_array_equal(read(tmp_path / "a.avi")[0], levels)
 
 
 def test_a_variable_rate_keeps_the_frame_count(tmp_path):
