@@ -13,29 +13,54 @@ CutEvidence* evidence_in(const Buffer<std::byte>& buffer) {
   return reinterpret_cast<CutEvidence*>(buffer.data());
 }
 
+// The macroblocks inside any plain bars along the picture's sides. A bar's edge is strong detail
+// that outlasts a cut, so the macroblocks that may hold it are left out too.
+Block inside_bars(std::span<const CutEvidence> macroblocks, const Grid& grid) {
+  constexpr float kRounding = kMacroblock * kMacroblock / 2.0F;
+  int left = grid.columns;
+  int top = grid.rows;
+  int right = 0;
+  int bottom = 0;
+  for (int index = 0; index < grid.size(); ++index) {
+    const CutEvidence& one = macroblocks[index];
+    if (one.spread <= kRounding && std::abs(one.sum - one.target_sum) <= kRounding) continue;
+    left = std::min(left, index % grid.columns);
+    top = std::min(top, index / grid.columns);
+    right = std::max(right, index % grid.columns + 1);
+    bottom = std::max(bottom, index / grid.columns + 1);
+  }
+  // Less than a quarter of the picture is an object on a plain ground.
+  if (left >= right || 4 * (right - left) * (bottom - top) < grid.size())
+    return {0, 0, grid.columns, grid.rows};
+  if (left > 0) ++left;
+  if (top > 0) ++top;
+  if (right < grid.columns) --right;
+  if (bottom < grid.rows) --bottom;
+  return {left, top, right - left, bottom - top};
+}
+
 // At a cut the matches leave half of the picture's detail unexplained. So they do in heavy noise
 // and in a fade, but there the steps in brightness between macroblocks stay where they were.
 bool is_cut(std::span<const CutEvidence> macroblocks, const Grid& grid) {
+  const Block scene = inside_bars(macroblocks, grid);
   double spread = 0;
   double unexplained = 0;
-  for (const CutEvidence& macroblock : macroblocks) {
-    spread += macroblock.spread;
-    unexplained += macroblock.unexplained;
-  }
-  if (2 * unexplained < spread) return false;
-
   double steps = 0;
   double shared_steps = 0;
-  for (int row = 0; row < grid.rows; ++row) {
-    const CutEvidence* left = &macroblocks[static_cast<std::size_t>(row) * grid.columns];
-    for (int column = 1; column < grid.width / kMacroblock; ++column, ++left) {
-      const float here = left[1].sum - left->sum;
-      const float there = left[1].target_sum - left->target_sum;
+  for (int row = scene.top; row < scene.top + scene.height; ++row) {
+    for (int column = scene.left; column < scene.left + scene.width; ++column) {
+      const CutEvidence* own = &macroblocks[static_cast<std::size_t>(row) * grid.columns + column];
+      spread += own->spread;
+      unexplained += own->unexplained;
+      // A clipped macroblock's sum has fewer pixels.
+      if (column == scene.left || column >= grid.width / kMacroblock) continue;
+      const float here = own->sum - own[-1].sum;
+      const float there = own->target_sum - own[-1].target_sum;
       steps += std::max(std::abs(here), std::abs(there));
       shared_steps += std::copysign(std::min(std::abs(here), std::abs(there)), here * there);
     }
   }
-  return 3 * shared_steps < steps;
+  return 2 * unexplained >= spread && 3 * shared_steps < steps;
 }
 
 }  // namespace

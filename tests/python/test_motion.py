@@ -127,3 +127,11 @@ def test_least_costs_of_parboils_pictures(data, device):
         footage.clip(data, "foreman"), block="all", target="previous", device=device, **EXACT
     )
     assert (result.cost[0, :99].sum(), result.cost.sum()) == (108917, 650770)
+
+
+@pytest.mark.parametrize("bar", [np.s_[:, :, :40], np.s_[:, :, -48:], np.s_[:, :24]])
+def test_black_bars_do_not_hide_a_cut(bar):
+    scenes = [tiepoint.synth(width=192, height=128, frames=2, seed=seed) for seed in (1, 2)]
+    frames = np.stack([frame // 8 + 150 for scene in scenes for frame in scene])
+    frames[bar] = 16
+    assert tiepoint.motion(frames).cut.tolist() == [False, True, False]
