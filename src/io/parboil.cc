@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/fail.h"
+#include "io/file_list.h"
 #include "io/image_file.h"
 #include "tiepoint/sad.h"
 
@@ -18,6 +19,9 @@ namespace fs = std::filesystem;
 constexpr int kMacroblock = 16;
 
 Image read_picture(const fs::path& path) {
+  if (has_image_name(path)) {
+    fail_file(path, "sad reads only Parboil's format; motion reads images");
+  }
   Image picture = read_parboil(path);
   if (picture.type() != SampleType::uint8) {
     fail_file(path, "it has samples above 255, whose costs do not fit Parboil's 16-bit output");

@@ -230,3 +230,8 @@ def test_sad_refuses_what_its_format_cannot_hold(run, picture, cause):
     parboil("b.bin", picture)
     assert cause in run("sad -i a.bin,b.bin -o out.bin", status=1).stderr
     assert not Path("out.bin").exists()
+
+
+def test_sad_does_not_call_an_image_cut_off(run):
+    Image.new("L", (32, 32)).save("a.png")
+    assert "only Parboil's format" in run("sad -i a.png,a.png", status=1).stderr
