@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tiepoint VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TIEPOINT_CUDA "Build the CUDA kernels when nvcc is found" ON)
+option(TIEPOINT_SURF "Build SURF, which may be under patent in some countries" ON)
 option(TIEPOINT_CLI "Build the command" ON)
 option(TIEPOINT_TESTS "Build the tests" OFF)
 option(TIEPOINT_PYTHON "Build the Python package" OFF)

@@ -1,5 +1,6 @@
 """SIFT on photographs, beside OpenCV and the recorded times of CudaSift."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -27,7 +28,7 @@ from .harness import (
 KEYPOINTS = {1080: 12_900, 2160: 42_600}
 CUDASIFT_MS = {1080: 0.75, 2160: 2.30}
 TARGET_MS = {1080: 0.37, 2160: 1.15}
-FEATURE_BYTES = 5 * 4 + 128
+FEATURE_BYTES = 6 * 4 + 128
 
 
 def castle(height: int) -> NDArray[Any]:
@@ -51,40 +52,52 @@ def beside_opencv(image: NDArray[Any]) -> Comparison:
     return Comparison(seconds, cpu_seconds(peer, len), "cv2.SIFT")
 
 
-def scaling(threads: int) -> Comparison:
-    if threads > tiepoint.machine().threads:
-        raise UnavailableError(f"there are fewer than {threads} cores")
-    image = castle(1080)
+def thread_rows(name: str, new_plan: Any, checker: Callable[..., None]) -> list[Row]:
+    """A detector's plan on several threads, beside the same on one."""
 
-    def seconds(count: int) -> float:
-        work = partial(tiepoint.Sift(device="cpu", threads=count).detect, image)
-        return wall_seconds(work, partial(check, image, KEYPOINTS[1080]))
+    def seconds(threads: int) -> float:
+        if threads > tiepoint.machine().threads:
+            raise UnavailableError(f"there are fewer than {threads} cores")
+        image = castle(1080)
+        work = partial(new_plan(device="cpu", threads=threads).detect, image)
+        return wall_seconds(work, partial(checker, image, KEYPOINTS[1080]))
 
-    return Comparison(seconds(threads), seconds(1), "one thread")
+    def compare(threads: int) -> Comparison:
+        return Comparison(seconds(threads), seconds(1), "one thread")
+
+    return [
+        Row(f"{name} 1080p, {n} threads", "cpu", partial(compare, n), min_ratio=0.8 * n)
+        for n in (2, 8, 16)
+    ]
 
 
-def on_h100(height: int, from_host: bool) -> Comparison:
+def on_h100(height: int, place: Any) -> Comparison:
     """With the threshold raised until there are only as many keypoints as the peer had."""
     image, count = castle(height), KEYPOINTS[height]
     weakest = tiepoint.sift(image, device="cuda").response[count + 10]
     plan = tiepoint.Sift(device="cuda", contrast=3 * float(weakest))
-    frame = pinned(image) if from_host else on_gpu(image)
-    seconds = wall_seconds(partial(plan.detect, frame), partial(check, image, count))
+    seconds = wall_seconds(partial(plan.detect, place(image)), partial(check, image, count))
     return Comparison(seconds, CUDASIFT_MS[height] / 1e3, "CudaSift", recorded=True)
 
 
-def gpu_rows(height: int) -> list[Row]:
-    moved = height * height * 16 // 9 + KEYPOINTS[height] * FEATURE_BYTES
-    target = TARGET_MS[height]
-    return [
-        Row(f"SIFT {height}p", "cuda", partial(on_h100, height, False), max_ms=target),
-        Row(
-            f"SIFT {height}p, from host",
-            "cuda",
-            partial(on_h100, height, True),
-            max_ms=target + moved / TRANSFER_BYTES_PER_MS,
-        ),
-    ]
+def gpu_rows(
+    name: str, measure: Any, target_ms: dict[int, float], result_bytes: dict[int, int]
+) -> list[Row]:
+    """For each height, measure(height, place) with the image placed on the GPU and on the host."""
+    rows = []
+    for height, target in target_ms.items():
+        transfer = (height * height * 16 // 9 + result_bytes[height]) / TRANSFER_BYTES_PER_MS
+        title = f"{name} {height}p"
+        rows += [
+            Row(title, "cuda", partial(measure, height, on_gpu), max_ms=target),
+            Row(
+                f"{title}, from host",
+                "cuda",
+                partial(measure, height, pinned),
+                max_ms=target + transfer,
+            ),
+        ]
+    return rows
 
 
 ROWS = [
@@ -92,10 +105,6 @@ ROWS = [
     Row("SIFT 2160p", "cpu", lambda: beside_opencv(castle(2160))),
     Row("SIFT 320x240", "cpu", lambda: beside_opencv(castle(1080)[400:640, 800:1120].copy())),
     Row("SIFT 512x512 speckle", "cpu", lambda: beside_opencv(tiepoint.synth()[0])),
-    *(
-        Row(f"SIFT 1080p, {n} threads", "cpu", partial(scaling, n), min_ratio=0.8 * n)
-        for n in (2, 8, 16)
-    ),
-    *gpu_rows(1080),
-    *gpu_rows(2160),
+    *thread_rows("SIFT", tiepoint.Sift, check),
+    *gpu_rows("SIFT", on_h100, TARGET_MS, {h: n * FEATURE_BYTES for h, n in KEYPOINTS.items()}),
 ]

@@ -21,7 +21,7 @@ class Align final : public Command {
     arguments.option("--reference", "auto|first|previous|N", options_.reference,
                      "The frame that the others are compared with", parse_align_reference);
     arguments.option("--max-shift", "PX", options_.max_shift, "Fail frames that moved farther");
-    arguments.option("--detector", "sift", options_.detector,
+    arguments.option("--detector", "sift|surf", options_.detector,
                      "The features to start from where correlation fails", parse_detector);
     arguments.option(
         "--mask", "FILE", mask_path_,

@@ -1,5 +1,9 @@
 #include "detector.h"
 
+#include <fmt/core.h>
+
+#include "tiepoint/error.h"
+
 namespace tiepoint::cli {
 
 void declare_off_switch(Arguments& arguments, std::string names, bool& value, std::string help) {
@@ -10,23 +14,95 @@ void declare_off_switch(Arguments& arguments, std::string names, bool& value, st
                  .get = [&value] { return Setting(!value); }});
 }
 
-void declare_detector(Arguments& arguments, Detector& detector, SiftOptions& options) {
-  arguments.option("--detector", "sift", detector, "The kind of features", parse_detector);
-  arguments.option("--max-features", "N", options.max_features, "Keep only the N strongest");
+template <class Use>
+auto ChosenDetector::with_options(const Use& use) const {
+  const auto completed = [&](auto options) {
+    static_cast<FeatureOptions&>(options) = common_;
+    return use(options);
+  };
+  return detector_ == Detector::surf ? completed(surf_) : completed(sift_);
+}
+
+void ChosenDetector::declare(Arguments& arguments) {
+  arguments.option("--detector", "sift|surf", detector_, "The kind of features", parse_detector);
+  arguments.option("--max-features", "N", common_.max_features, "Keep only the N strongest");
   arguments.custom("--range", "LOW,HIGH",
                    "The sample values that count as 0 and 1; else the image's own robust range",
-                   [&options](std::string_view text) {
+                   [this](std::string_view text) {
                      const std::vector<double> ends = parse_numbers("range", text, 2);
-                     options.range = IntensityRange{ends[0], ends[1]};
+                     common_.range = IntensityRange{ends[0], ends[1]};
                    });
-  arguments.flag("--upright", options.upright, "Give every keypoint the angle 0");
-  declare_off_switch(arguments, "--no-upscale", options.upscale,
-                     "Do not search at twice the resolution: a quarter of the keypoints");
-  arguments.option("--layers", "N", options.layers, "The scales searched in each octave");
-  arguments.option("--sigma", "PX", options.sigma, "The blur at the start of each octave");
-  arguments.option("--contrast", "C", options.contrast, "Drop responses below C / layers");
-  arguments.option("--edge", "RATIO", options.edge,
-                   "Drop keypoints whose principal curvatures differ by more");
+  arguments.flag("--upright", common_.upright, "Give every keypoint the same angle");
+  arguments.add({.names = "--layers",
+                 .value_name = "N",
+                 .help = "The scales searched in each octave",
+                 .set =
+                     [this](std::string_view text) {
+                       sift_.layers = surf_.layers = parse_value<int>("layers", text);
+                     },
+                 .get =
+                     [this] {
+                       return with_options([](const auto& own) { return setting_of(own.layers); });
+                     }});
+
+  Arguments sift;
+  declare_off_switch(sift, "--no-upscale", sift_.upscale,
+                     "SIFT: do not search at twice the resolution: a quarter of the keypoints");
+  sift.option("--sigma", "PX", sift_.sigma, "SIFT: the blur at the start of each octave");
+  sift.option("--contrast", "C", sift_.contrast, "SIFT: drop responses below C / layers");
+  sift.option("--edge", "RATIO", sift_.edge,
+              "SIFT: drop keypoints whose principal curvatures differ by more");
+  declare_for(Detector::sift, sift, arguments);
+
+  Arguments surf;
+  surf.option("--hessian-threshold", "T", surf_.hessian_threshold, "SURF: keep responses above T");
+  surf.option("--octaves", "N", surf_.octaves, "SURF: the doublings of the filters' size");
+  surf.flag("--extended", surf_.extended, "SURF: descriptors of 128 values instead of 64");
+  declare_for(Detector::surf, surf, arguments);
+}
+
+void ChosenDetector::declare_output(Arguments& arguments) {
+  Arguments sift;
+  sift.flag("--root", sift_.root, "SIFT: give RootSIFT descriptors");
+  declare_for(Detector::sift, sift, arguments);
+  declare_off_switch(arguments, "--no-descriptors", common_.descriptors, "Find keypoints alone");
+}
+
+void ChosenDetector::declare_for(Detector owner, const Arguments& own, Arguments& arguments) {
+  for (Argument argument : own.all()) {
+    argument.set = [this, owner, names = argument.names,
+                    set = argument.set](std::string_view text) {
+      set(text);
+      given_.emplace_back(owner, names);
+    };
+    arguments.add(std::move(argument));
+  }
+}
+
+void ChosenDetector::check(const Device& device) {
+  for (const auto& [owner, option] : given_) {
+    if (owner != detector_) {
+      throw OptionError(fmt::format("{} needs --detector {}", option, name(owner)));
+    }
+  }
+  common_.device = device;
+  with_options([](const auto& options) { tiepoint::check(options); });
+}
+
+DescriptorKind ChosenDetector::descriptor_kind() const {
+  return with_options([](const auto& options) { return tiepoint::descriptor_kind(options); });
+}
+
+Device ChosenDetector::device_for(const ImageView& image) const {
+  return with_options([&](const auto& options) { return device_for_image(image, options); });
+}
+
+FeaturePlan ChosenDetector::plan_for(const ImageView& image) const {
+  return with_options([&]<class Options>(Options options) -> FeaturePlan {
+    using Plan = std::conditional_t<std::is_same_v<Options, SurfOptions>, Surf, Sift>;
+    options.device = device_for(image);
+    return Plan(image.width, image.height, options);
+  });
 }
 
 }  // namespace tiepoint::cli

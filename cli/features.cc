@@ -16,9 +16,8 @@ class FindFeatures final : public Command {
     arguments.option(
         "-o,--output", "FILE", output_,
         ".csv, .h5, .npz, Lowe's .key or COLMAP's .txt; without it, CSV on standard output");
-    declare_detector(arguments, detector_, options_);
-    arguments.flag("--root", options_.root, "Give RootSIFT descriptors");
-    declare_off_switch(arguments, "--no-descriptors", options_.descriptors, "Find keypoints alone");
+    detector_.declare(arguments);
+    detector_.declare_output(arguments);
     arguments.option(
         "--keypoints", "FILE", keypoints_path_,
         "Describe these: a file of features, or a table with x, y, scale and maybe angle");
@@ -30,37 +29,35 @@ class FindFeatures final : public Command {
   }
 
   Exit run() override {
-    options_.device = job_.device();
-    check(options_);
+    detector_.check(job_.device());
     const Image image = job_.read_image(image_path_);
-    options_.mask = job_.read_mask(mask_path_);
+    detector_.set_mask(job_.read_mask(mask_path_));
     std::optional<Features> given;
     if (!keypoints_path_.empty()) given = read_features(job_.input(keypoints_path_));
-    options_.device = device_for_image(image, options_);
+    const Device device = detector_.device_for(image);
 
     TableInfo info = job_.table_info("features");
-    info.device = name(options_.device);
+    info.device = name(device);
     info.properties = {{"width", image.width()}, {"height", image.height()}};
     info.sources = {image_path_.string()};
-    FeatureWriter file(output_, descriptor_kind(options_), std::move(info), job_.output_options(),
-                       options_.device.threads);
+    FeatureWriter file(output_, detector_.descriptor_kind(), std::move(info), job_.output_options(),
+                       device.threads);
     std::optional<ImageWriter> picture = job_.open_plot(plot_path_);
 
-    Sift sift(image.width(), image.height(), options_);
+    FeaturePlan plan = detector_.plan_for(image);
     const FeaturesView features =
-        given ? sift.describe(image, given->keypoints) : sift.detect(image);
+        given ? plan.describe(image, given->keypoints) : plan.detect(image);
     file.write(features);
     if (picture) {
       picture->append(plot_keypoints(image, features.keypoints));
       picture->finish();
     }
-    return job_.finish(sift.device(), counted(std::ssize(features.keypoints), "keypoint"));
+    return job_.finish(plan.device(), counted(std::ssize(features.keypoints), "keypoint"));
   }
 
  private:
   Job job_;
-  Detector detector_ = Detector::sift;
-  SiftOptions options_;
+  ChosenDetector detector_;
   std::filesystem::path image_path_;
   std::filesystem::path output_;
   std::filesystem::path keypoints_path_;

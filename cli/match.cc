@@ -22,7 +22,7 @@ class MatchFeatures final : public Command {
     arguments.option("-o,--output", "FILE", output_,
                      ".csv, .h5 or COLMAP's .txt; without it, CSV on standard output");
     declare_matching(arguments);
-    declare_detector(arguments, detector_, sift_);
+    detector_.declare(arguments);
     arguments.option("--mask", "FILE", mask_path_,
                      "What counts in both: an image's non-zero pixels, or a table of polygons");
     arguments.option("--plot", "FILE.png", plot_path_, "Draw the matches between the images");
@@ -31,9 +31,9 @@ class MatchFeatures final : public Command {
   }
 
   Exit run() override {
-    options_.device = sift_.device = job_.device();
+    options_.device = job_.device();
     check(options_);
-    check(sift_);
+    detector_.check(options_.device);
     std::array<Image, 2> images;
     std::array<Features, 2> features;
     for (const int side : {0, 1}) {
@@ -43,14 +43,17 @@ class MatchFeatures final : public Command {
         images.at(side) = job_.read_image(paths_.at(side));
       }
     }
-    sift_.mask = job_.read_mask(mask_path_);
+    detector_.set_mask(job_.read_mask(mask_path_));
     TableInfo info = job_.table_info("match");
     info.sources = {paths_[0].string(), paths_[1].string()};
     MatchWriter file(output_, std::move(info), job_.output_options());
     std::optional<ImageWriter> picture = job_.open_plot(plot_path_);
 
     for (const int side : {0, 1}) {
-      if (!images.at(side).empty()) features.at(side) = sift(images.at(side), sift_);
+      if (images.at(side).empty()) continue;
+      FeaturePlan plan = detector_.plan_for(images.at(side));
+      plan.detect(images.at(side));
+      features.at(side) = std::move(plan).finish();
     }
     const Matches found = match(features[0], features[1], options_);
     file.write(found);
@@ -68,6 +71,8 @@ class MatchFeatures final : public Command {
     arguments.flag("--cross-check", options_.cross_check, "Keep only mutually nearest features");
     arguments.option("--max-shift", "PX", options_.max_shift, "Drop matches that moved farther");
     declare_off_switch(arguments, "--no-root", options_.root, "Compare plain SIFT, not RootSIFT");
+    arguments.flag("--laplacian", options_.laplacian,
+                   "Compare only SURF features whose Laplacians have the same sign");
     arguments.option("--model", "translation|rigid|similarity|affine|homography", options_.model,
                      "Fit this transform, and mark its inliers", parse_model);
     arguments.option("--threshold", "PX", options_.threshold, "An inlier's largest error");
@@ -95,8 +100,7 @@ class MatchFeatures final : public Command {
 
   Job job_;
   MatchOptions options_;
-  Detector detector_ = Detector::sift;
-  SiftOptions sift_;
+  ChosenDetector detector_;
   std::array<std::filesystem::path, 2> paths_;
   std::filesystem::path output_;
   std::filesystem::path mask_path_;

@@ -1,6 +1,7 @@
 // Features in files. The extension gives the format; docs/features.md describes each.
-//   .csv, .h5  a table with the columns x, y, scale, angle, response, d0, d1 and so on
-//   .npz       NumPy arrays of the first five names, and `descriptors`
+//   .csv, .h5  a table with the columns x, y, scale, angle, response, d0, d1 and so on,
+//              and last, for SURF, laplacian
+//   .npz       NumPy arrays of those names, with d0, d1 and so on as `descriptors`
 //   .key       Lowe's, with plain SIFT descriptors
 //   .txt       COLMAP's, whose descriptors are RootSIFT
 // In memory, features always follow this library's conventions.

@@ -21,8 +21,10 @@ struct Keypoint {
   float scale = 0;
   // From +x towards +y, in radians from 0 up to 2 pi.
   float angle = 0;
-  // The detector's measure of strength, for an image whose range is 0 to 1.
+  // The detector's measure of strength.
   float response = 0;
+  // The sign of the Laplacian: -1 for a bright blob and 1 for a dark one. 0 unless SURF found it.
+  float laplacian = 0;
 
   bool operator==(const Keypoint&) const = default;
 };
@@ -72,13 +74,13 @@ struct DescriptorKind {
   int length = 0;
   SampleType type = SampleType::uint8;  // Or float32.
   bool root = false;
-
-  bool operator==(const DescriptorKind&) const = default;
+  // Whether the keypoints have the sign of the Laplacian.
+  bool laplacian = false;
 };
 
 DescriptorKind descriptor_kind(const FeaturesView& features);
 
-enum class Detector : std::uint8_t { sift };
+enum class Detector : std::uint8_t { sift, surf };
 
 Detector parse_detector(std::string_view text);
 std::string_view name(Detector detector);
@@ -97,7 +99,7 @@ struct FeatureOptions {
   std::optional<IntensityRange> range;
   // Only pixels that are non-zero here count; the others have no effect at all. Empty for all.
   Image mask;
-  // Gives every keypoint the angle 0: more distinctive where the images do not turn.
+  // Gives every keypoint the same angle: more distinctive where the images do not turn.
   bool upright = false;
   // False finds keypoints alone.
   bool descriptors = true;
@@ -106,5 +108,39 @@ struct FeatureOptions {
 
 // Throws OptionError for an option that is out of range whatever the image.
 void check(const FeatureOptions& options);
+
+// Finds the features of images of one size. Results are in host memory, and stay valid until the
+// next call. One thread may use a plan at a time; separate plans are independent.
+// `Sift` and `Surf` make one.
+class FeaturePlan {
+ public:
+  FeaturePlan(FeaturePlan&&) noexcept;
+  FeaturePlan& operator=(FeaturePlan&&) noexcept;
+  ~FeaturePlan();
+
+  // The image's features, strongest first. A blank or tiny image has none.
+  FeaturesView detect(const ImageView& image);
+  // The descriptors of these keypoints, all of them and in their order. One whose angle is NaN gets
+  // its dominant orientation, and one that sees no valid pixels gets zeros.
+  FeaturesView describe(const ImageView& image, std::span<const Keypoint> keypoints);
+  // Keeps the latest results beyond the next call. On a GPU that takes no copy, unless several
+  // earlier ones are still kept.
+  [[nodiscard]] SharedFeatures share() const;
+  // Ends the plan and gives its latest results. Its memory is freed before they are copied.
+  Features finish() &&;
+  // Replaces the mask of the options. An empty image lets every pixel count.
+  void set_mask(const Image& mask);
+
+  // The device in use; never `automatic`.
+  [[nodiscard]] Device device() const;
+
+ protected:
+  template <class Options>
+  FeaturePlan(int width, int height, const Options& options);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace tiepoint

@@ -64,6 +64,8 @@ struct MatchOptions {
   // Compares SIFT descriptors as RootSIFT, which gives fewer wrong matches. Any 128 whole numbers
   // from 0 to 255 are taken for SIFT.
   bool root = true;
+  // Compares only features whose Laplacians have the same sign, which halves the search. For SURF.
+  bool laplacian = false;
   // Fits this model to the matches, with the next three options as in FitOptions.
   std::optional<Model> model;
   double threshold = FitOptions{}.threshold;

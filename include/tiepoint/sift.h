@@ -1,7 +1,6 @@
 // SIFT keypoints and descriptors (Lowe, 2004).
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "tiepoint/features.h"
@@ -32,34 +31,9 @@ DescriptorKind descriptor_kind(const SiftOptions& options);
 // The options' device, with `automatic` settled for a job of this image alone.
 Device device_for_image(const ImageView& image, const SiftOptions& options);
 
-// Finds the features of images of one size. Results are in host memory, and stay valid until the
-// next call. One thread may use a plan at a time; separate plans are independent.
-class Sift {
+class Sift : public FeaturePlan {
  public:
   Sift(int width, int height, const SiftOptions& options = {});
-  Sift(Sift&&) noexcept;
-  Sift& operator=(Sift&&) noexcept;
-  ~Sift();
-
-  // The image's features, strongest first. A blank or tiny image has none.
-  FeaturesView detect(const ImageView& image);
-  // The descriptors of these keypoints, all of them and in their order. One whose angle is NaN gets
-  // its dominant orientation, and one that sees no valid pixels gets zeros.
-  FeaturesView describe(const ImageView& image, std::span<const Keypoint> keypoints);
-  // Keeps the latest results beyond the next call. On a GPU that takes no copy, unless several
-  // earlier ones are still kept.
-  [[nodiscard]] SharedFeatures share() const;
-  // Ends the plan and gives its latest results. Its memory is freed before they are copied.
-  Features finish() &&;
-  // Replaces the mask of the options. An empty image lets every pixel count.
-  void set_mask(const Image& mask);
-
-  // The device in use; never `automatic`.
-  [[nodiscard]] Device device() const;
-
- private:
-  class State;
-  std::unique_ptr<State> state_;
 };
 
 // The same for a single image.

@@ -5,6 +5,7 @@
 #include "arrays.h"
 #include "tiepoint/feature_files.h"
 #include "tiepoint/sift.h"
+#include "tiepoint/surf.h"
 
 namespace tiepoint::python {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::size_t kFields = sizeof(Keypoint) / sizeof(float);
 template <class T, std::int64_t Columns = -1>
 using Rows = nb::ndarray<const T, nb::shape<-1, Columns>, nb::c_contig, nb::device::cpu>;
 
-// Borrows the arrays: a row of five for each keypoint, and its descriptor.
+// Borrows the arrays: a row of fields for each keypoint, and its descriptor.
 template <class T>
 SharedFeatures from_arrays(const Rows<float, kFields>& keypoints, const Rows<T>& descriptors,
                            bool root) {
@@ -57,55 +58,65 @@ void bind_files(nb::module_& module) {
       WithoutGil());
 }
 
-void bind_sift_options(nb::module_& module) {
-  using Ends = std::array<double, 2>;
-  auto type = bind_options<SiftOptions>(module, "SiftOptions");
-  def_mask(type);
-  type.def_rw("max_features", &SiftOptions::max_features)
-      .def_prop_rw(
-          "range",
-          [](const SiftOptions& options) -> std::optional<Ends> {
-            if (!options.range) return std::nullopt;
-            return Ends{options.range->low, options.range->high};
-          },
-          [](SiftOptions& options, const Ends& ends) { options.range = {ends[0], ends[1]}; })
-      .def_rw("upright", &SiftOptions::upright)
-      .def_rw("descriptors", &SiftOptions::descriptors)
-      .def_rw("upscale", &SiftOptions::upscale)
-      .def_rw("layers", &SiftOptions::layers)
-      .def_rw("sigma", &SiftOptions::sigma)
-      .def_rw("contrast", &SiftOptions::contrast)
-      .def_rw("edge", &SiftOptions::edge)
-      .def_rw("root", &SiftOptions::root);
-  module.def("check_sift_options", [](const SiftOptions& options) { check(options); });
-}
-
-SharedFeatures run_sift(Sift& plan, const InputArray& array, const SharedFeatures* given) {
-  const ImageView image = view_of(array, plan.device());
+void detect_or_describe(FeaturePlan& plan, const ImageView& image, const SharedFeatures* given) {
   if (given == nullptr) {
     plan.detect(image);
   } else {
     plan.describe(image, given->view.keypoints);
   }
+}
+
+SharedFeatures run_plan(FeaturePlan& plan, const InputArray& array, const SharedFeatures* given) {
+  const ImageView image = view_of(array, plan.device());
+  detect_or_describe(plan, image, given);
   return plan.share();
 }
 
 // A plan for images like this one, and its features.
-std::pair<Sift, SharedFeatures> start_sift(const InputArray& array, const SharedFeatures* given,
-                                           SiftOptions options) {
+template <class Plan, class Options>
+std::pair<FeaturePlan, SharedFeatures> start_plan(Options options, const InputArray& array,
+                                                  const SharedFeatures* given) {
   const ImageView image = view_of(array);
   options.device = device_for(options.device, gpu_of(array));
-  Sift plan(image.width, image.height, options);
-  SharedFeatures features = run_sift(plan, array, given);
+  Plan plan(image.width, image.height, options);
+  SharedFeatures features = run_plan(plan, array, given);
   return {std::move(plan), std::move(features)};
 }
 
-SharedFeatures sift_once(const InputArray& array, const SharedFeatures* given,
-                         SiftOptions options) {
+// The same, with a device that suits this image alone.
+template <class Plan, class Options>
+SharedFeatures find_once(Options options, const InputArray& array, const SharedFeatures* given) {
+  const ImageView image = view_of(array);
   options.device = device_for(options.device, gpu_of(array));
-  return SharedFeatures::of(given == nullptr
-                                ? sift(view_of(array), options)
-                                : sift(view_of(array), given->view.keypoints, options));
+  options.device = device_for_image(image, options);
+  Plan plan(image.width, image.height, options);
+  detect_or_describe(plan, image, given);
+  return SharedFeatures::of(std::move(plan).finish());
+}
+
+// Binds the options that every detector has, and the calls that take them.
+template <class Plan, class Options>
+nb::class_<Options> bind_detector(nb::module_& module, const char* type_name) {
+  using Ends = std::array<double, 2>;
+  auto type = bind_options<Options>(module, type_name);
+  def_mask(type);
+  type.def_rw("max_features", &Options::max_features)
+      .def_prop_rw(
+          "range",
+          [](const Options& options) -> std::optional<Ends> {
+            if (!options.range) return std::nullopt;
+            return Ends{options.range->low, options.range->high};
+          },
+          [](Options& options, const Ends& ends) { options.range = {ends[0], ends[1]}; })
+      .def_rw("upright", &Options::upright)
+      .def_rw("descriptors", &Options::descriptors)
+      .def_rw("layers", &Options::layers);
+  module.def("check_detector_options", [](const Options& options) { check(options); });
+  module.def("start_feature_plan", start_plan<Plan, Options>, nb::arg("options"), nb::arg("image"),
+             nb::arg("given").none(), WithoutGil());
+  module.def("find_features", find_once<Plan, Options>, nb::arg("options"), nb::arg("image"),
+             nb::arg("given").none(), WithoutGil());
+  return type;
 }
 
 }  // namespace
@@ -116,14 +127,20 @@ void bind_features(nb::module_& module) {
       .def_static("of_floats", from_arrays<float>)
       .def("arrays", to_arrays);
   bind_files(module);
-  bind_sift_options(module);
-  nb::class_<Sift>(module, "Sift")
-      .def("run", run_sift, nb::arg("image"), nb::arg("given").none(), WithoutGil())
-      .def("device", [](const Sift& plan) { return name(plan.device()); });
-  module.def("start_sift", start_sift, nb::arg("image"), nb::arg("given").none(),
-             nb::arg("options"), WithoutGil());
-  module.def("sift", sift_once, nb::arg("image"), nb::arg("given").none(), nb::arg("options"),
-             WithoutGil());
+  module.def("parse_detector", [](std::string_view text) { return name(parse_detector(text)); });
+  nb::class_<FeaturePlan>(module, "FeaturePlan")
+      .def("run", run_plan, nb::arg("image"), nb::arg("given").none(), WithoutGil())
+      .def("device", [](const FeaturePlan& plan) { return name(plan.device()); });
+  bind_detector<Sift, SiftOptions>(module, "SiftOptions")
+      .def_rw("upscale", &SiftOptions::upscale)
+      .def_rw("sigma", &SiftOptions::sigma)
+      .def_rw("contrast", &SiftOptions::contrast)
+      .def_rw("edge", &SiftOptions::edge)
+      .def_rw("root", &SiftOptions::root);
+  bind_detector<Surf, SurfOptions>(module, "SurfOptions")
+      .def_rw("hessian_threshold", &SurfOptions::hessian_threshold)
+      .def_rw("octaves", &SurfOptions::octaves)
+      .def_rw("extended", &SurfOptions::extended);
 }
 
 }  // namespace tiepoint::python

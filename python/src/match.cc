@@ -104,6 +104,7 @@ void bind_match(nb::module_& module) {
       .def_rw("cross_check", &MatchOptions::cross_check)
       .def_rw("max_shift", &MatchOptions::max_shift)
       .def_rw("root", &MatchOptions::root)
+      .def_rw("laplacian", &MatchOptions::laplacian)
       .def_prop_rw(
           "model",
           [](const MatchOptions& options) {

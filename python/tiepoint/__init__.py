@@ -16,6 +16,7 @@ from ._motion import Motion, MotionField, MotionSearch, SadTable, motion, sad
 from ._sift import Sift, sift
 from ._specimen import Speckle, polygon_mask, read_mask, speckle
 from ._strain import Gauges, Strain, StrainMeter, strain
+from ._surf import Surf, surf
 from ._synth import Specimen, synth
 from ._track import FrameTracks, Tracker, Tracks, normxcorr2, track
 
@@ -47,6 +48,7 @@ __all__ = [
     "Speckle",
     "Strain",
     "StrainMeter",
+    "Surf",
     "Tracker",
     "Tracks",
     "align",
@@ -65,6 +67,7 @@ __all__ = [
     "sift",
     "speckle",
     "strain",
+    "surf",
     "synth",
     "track",
     "warp",

@@ -33,7 +33,7 @@ class AlignOptions(WarpOptions, total=False):
     model: Model
     reference: Literal["auto", "first", "previous"] | int
     max_shift: float | None
-    detector: Literal["sift"]
+    detector: Literal["sift", "surf"]
     mask: ImageLike | PathLike | None
 
 

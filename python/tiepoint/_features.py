@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,15 @@ from ._errors import InputError
 from ._results import Result
 
 Path: TypeAlias = str | os.PathLike[str]
+Detector: TypeAlias = Literal["sift", "surf"]
 
 # The scale space of OpenCV's default SIFT, whose level each of its keypoints names.
 _OPENCV_SIGMA = 1.6
 _OPENCV_LAYERS = 3
+# The size of its SURF keypoints is the side of their filter: so many scales, and at least this in
+# the first octave.
+_SURF_SIZES = 9 / 1.2
+_SURF_FIRST_SIZE = 15
 
 
 @dataclass(repr=False, eq=False)
@@ -36,6 +41,8 @@ class Features(Result):
     descriptors: NDArray[Any]
     # Whether the descriptors are RootSIFT already.
     root: bool = False
+    # The sign of the Laplacian, which only SURF gives: -1 for a bright blob and 1 for a dark one.
+    laplacian: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -44,11 +51,13 @@ class Features(Result):
         rows = [rows] if isinstance(rows, int | np.integer) else rows
         fields = (self.x, self.y, self.scale, self.angle, self.response)
         x, y, scale, angle, response = (field[rows] for field in fields)
-        return Features(x, y, scale, angle, response, self.descriptors[rows], self.root)
+        signs = None if self.laplacian is None else self.laplacian[rows]
+        return Features(x, y, scale, angle, response, self.descriptors[rows], self.root, signs)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The table with one row for each keypoint, as `pandas.DataFrame` takes it."""
-        return super().columns() | {f"d{i}": values for i, values in enumerate(self.descriptors.T)}
+        table = super().columns() | {f"d{i}": values for i, values in enumerate(self.descriptors.T)}
+        return table if self.laplacian is None else table | {"laplacian": self.laplacian.copy()}
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Write .csv, .h5, .npz, Lowe's .key or COLMAP's .txt. `force` replaces a file."""
@@ -58,22 +67,47 @@ class Features(Result):
         """A list of `cv2.KeyPoint` and float descriptors, as `detectAndCompute` gives them."""
         import cv2  # Only this needs OpenCV.
 
-        level = np.rint(_OPENCV_LAYERS * np.log2(self.scale / _OPENCV_SIGMA)).astype(int)
-        octave = np.maximum((level - 1) // _OPENCV_LAYERS, -1)
-        packed = (octave & 255) | np.maximum(level - _OPENCV_LAYERS * octave, 0) << 8
         degrees = np.nan_to_num(np.degrees(self.angle) % 360, nan=-1)
-        fields = self.x, self.y, 2 * self.scale, degrees, self.response, packed
+        if self.laplacian is None:
+            size, octave, class_id = (
+                2 * self.scale,
+                _sift_octave(self.scale),
+                np.full(len(self), -1),
+            )
+        else:
+            size, class_id = _SURF_SIZES * self.scale, self.laplacian.astype(int)
+            octave = np.maximum(np.log2(size / _SURF_FIRST_SIZE), 0).astype(int)
+        fields = self.x, self.y, size, degrees, self.response, octave, class_id
         keypoints = list(map(cv2.KeyPoint, *(field.tolist() for field in fields)))
         return keypoints, self.descriptors.astype(np.float32)
 
     @classmethod
-    def from_opencv(cls, keypoints: Sequence[Any], descriptors: ArrayLike | None = None) -> Self:
-        """The inverse of `to_opencv`. OpenCV's angle -1, for none, becomes NaN."""
-        rows = [(*k.pt, k.size / 2, k.angle, k.response) for k in keypoints]
-        x, y, scale, degrees, response = np.array(rows, np.float32).reshape(-1, 5).T
+    def from_opencv(
+        cls,
+        keypoints: Sequence[Any],
+        descriptors: ArrayLike | None = None,
+        *,
+        detector: Detector = "sift",
+    ) -> Self:
+        """The inverse of `to_opencv`. OpenCV's angle -1, for none, becomes NaN.
+
+        `detector` says what a keypoint's size means, and for "surf" its class_id.
+        """
+        is_surf = _core.parse_detector(detector) == "surf"
+        rows = [(*k.pt, k.size, k.angle, k.response, k.class_id) for k in keypoints]
+        x, y, size, degrees, response, class_id = np.array(rows, np.float32).reshape(-1, 6).T
         angle = np.radians(np.where(degrees < 0, np.float32("nan"), degrees))
         values = np.empty((len(x), 0), np.uint8) if descriptors is None else np.asarray(descriptors)
-        return cls(x, y, scale, angle, response, values)
+        if is_surf:
+            return cls(x, y, size / _SURF_SIZES, angle, response, values, False, np.sign(class_id))
+        return cls(x, y, size / 2, angle, response, values)
+
+
+def _sift_octave(scale: NDArray[np.float32]) -> NDArray[Any]:
+    """The octave and layer, packed as OpenCV has them."""
+    level = np.rint(_OPENCV_LAYERS * np.log2(scale / _OPENCV_SIGMA)).astype(int)
+    octave = np.maximum((level - 1) // _OPENCV_LAYERS, -1)
+    return np.asarray((octave & 255) | np.maximum(level - _OPENCV_LAYERS * octave, 0) << 8)
 
 
 def read_features(path: Path) -> Features:
@@ -86,20 +120,23 @@ def read_features(path: Path) -> Features:
 
 def from_native(native: _core.Features) -> Features:
     keypoints, descriptors, root = native.arrays()
-    x, y, scale, angle, response = keypoints.T
-    return Features(x, y, scale, angle, response, descriptors, root)
+    x, y, scale, angle, response, signs = keypoints.T
+    # Going through all the signs would take a tenth of the time that a GPU needs to find them.
+    known = len(signs) > 0 and signs[0] != 0
+    return Features(x, y, scale, angle, response, descriptors, root, signs if known else None)
 
 
-def as_features(features: Any) -> _core.Features:
+def as_features(features: Any, detector: Detector = "sift") -> _core.Features:
     """Features, their file, `cv2.KeyPoint`s or rows (x, y, scale[, angle]), for the extension."""
     if isinstance(features, str | os.PathLike):
         return _core.read_features(features)
     if isinstance(features, Sequence) and all(hasattr(keypoint, "pt") for keypoint in features):
-        features = Features.from_opencv(features)
+        features = Features.from_opencv(features, detector=detector)
     if not isinstance(features, Features):
         return _of_rows(np.asarray(features, np.float32))
 
     fields = [getattr(features, name) for name in Features.COLUMNS]
+    fields.append(np.zeros_like(features.x) if features.laplacian is None else features.laplacian)
     values = np.asarray(features.descriptors)
     if values.ndim != 2 or any(np.shape(field) != values.shape[:1] for field in fields):
         raise InputError(f"{features!r} must have one row for each keypoint in every array")
@@ -114,6 +151,7 @@ def _of_rows(rows: NDArray[np.float32]) -> _core.Features:
         raise InputError(
             f"keypoints has the shape {rows.shape}; a row is (x, y, scale) or (x, y, scale, angle)"
         )
-    keypoints = np.full((len(rows), len(Features.COLUMNS)), np.nan, np.float32)
+    keypoints = np.full((len(rows), len(Features.COLUMNS) + 1), np.nan, np.float32)
+    keypoints[:, -1] = 0  # The Laplacian's sign is not known.
     keypoints[:, : rows.shape[1]] = rows
     return _core.Features.of_bytes(keypoints, np.empty((len(rows), 0), np.uint8), False)

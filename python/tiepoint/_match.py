@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import ImageLike, as_image, as_points, is_on_gpu
 from ._errors import InputError
-from ._features import Features, Path, as_features
+from ._features import Detector, Features, Path, as_features
 from ._options import DeviceOptions, configure, shows_options
 from ._results import Result, ResultWithStatus
 from ._sift import sift
+from ._surf import surf
 
 Model: TypeAlias = Literal["translation", "rigid", "similarity", "affine", "homography"]
 
@@ -34,6 +35,7 @@ class MatchOptions(_SearchOptions, total=False):
     cross_check: bool
     max_shift: float | None
     root: bool
+    laplacian: bool
     model: Model | None
 
 
@@ -125,10 +127,11 @@ def fit(
     return _fit_of(_core.fit(starts, ends, native))
 
 
-def _features_of(source: Any, options: _core.MatchOptions) -> _core.Features:
+def _features_of(source: Any, detector: str, options: _core.MatchOptions) -> _core.Features:
     is_path = isinstance(source, str | os.PathLike)
     if not isinstance(source, Features) and not (is_path and _core.is_feature_file(source)):
-        source = sift(source, device=options.device, threads=options.threads)
+        detect = surf if detector == "surf" else sift
+        source = detect(source, device=options.device, threads=options.threads)
     return as_features(source)
 
 
@@ -137,17 +140,21 @@ def match(
     first: Features | ImageLike | Path,
     second: Features | ImageLike | Path,
     /,
+    *,
+    detector: Detector = "sift",
     **options: Unpack[MatchOptions],
 ) -> Matches:
     """Match two sets of features by their exact nearest descriptors.
 
     Args:
-        first, second: `Features` or their files. An image, or its file, gives its default `sift`.
+        first, second: `Features` or their files. An image, or its file, gives its features.
+        detector: "sift" or "surf": what finds those, with its default options.
         ratio: The nearest must be nearer than this fraction of the distance to the second nearest.
             1 keeps them all.
         cross_check: Keep only features that are each other's nearest.
         max_shift: Drop matches that moved farther than this many pixels.
         root: Compare SIFT descriptors as RootSIFT, which gives fewer wrong matches.
+        laplacian: Compare only SURF features whose Laplacians have the same sign.
         model: Fit this model to the matches, with `threshold`, `max_iterations` and `seed` as in
             `fit`.
         device: "auto", "cpu", "cuda" or "cuda:N".
@@ -155,7 +162,9 @@ def match(
     """
     native = configure(_core.MatchOptions(), options)
     _core.check_match_options(native)
-    sets = [_features_of(source, native) for source in (first, second)]
+    sets = [
+        _features_of(source, _core.parse_detector(detector), native) for source in (first, second)
+    ]
     indices, columns, fitted, device = _core.match(sets[0], sets[1], native)
     x1, y1, x2, y2, distance = columns.T
     result = None if fitted is None else _fit_of(fitted)

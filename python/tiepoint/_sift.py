@@ -1,75 +1,28 @@
 """SIFT keypoints and descriptors."""
 
-import threading
 from typing import Any, Unpack
 
 from . import _core
 from ._arrays import ImageLike
-from ._features import Features, Path, as_features, from_native
-from ._frames import as_image_or_file, holds_outlines, mask_for
-from ._options import DeviceOptions, configure, shows_options
+from ._detector import DetectorOptions, FeaturePlan, find_features
+from ._features import Features, Path
+from ._options import shows_options
 
 
-class SiftOptions(DeviceOptions, total=False):
-    max_features: int | None
-    range: tuple[float, float] | None
-    mask: ImageLike | Path | None
-    upright: bool
-    descriptors: bool
+class SiftOptions(DetectorOptions, total=False):
     upscale: bool
-    layers: int
     sigma: float
     contrast: float
     edge: float
     root: bool
 
 
-def sift_options(options: SiftOptions, image: Any = None) -> _core.SiftOptions:
-    """Without an image, a mask of polygons is left out."""
-    if image is None and holds_outlines(options.get("mask")):
-        options = {**options, "mask": None}
-    native = configure(_core.SiftOptions(), options, mask=mask_for(image))
-    _core.check_sift_options(native)
-    return native
-
-
-class Sift:
-    """SIFT for a stream of images, with the options of `sift`.
-
-    The first image settles the size, and the device if that is "auto". Results stay valid after
-    later calls. Threads that share a plan take turns.
-    """
+class Sift(FeaturePlan):
+    """SIFT for a stream of images of one size, with the options of `sift`."""
 
     @shows_options(SiftOptions, _core.SiftOptions())
     def __init__(self, **options: Unpack[SiftOptions]) -> None:
-        self._given = options
-        self._options = sift_options(options)
-        self._plan: _core.Sift | None = None
-        self._turn = threading.Lock()
-
-    def detect(self, image: ImageLike | Path) -> Features:
-        """The image's features, strongest first."""
-        return self._run(image, None)
-
-    def describe(self, image: ImageLike | Path, keypoints: Any) -> Features:
-        """The descriptors of these keypoints, as `sift` gives them."""
-        return self._run(image, as_features(keypoints))
-
-    @property
-    def device(self) -> str:
-        """The device in use, once there has been an image."""
-        return self._plan.device() if self._plan else self._options.device
-
-    def _run(self, image: ImageLike | Path, given: _core.Features | None) -> Features:
-        pixels = as_image_or_file(image)
-        with self._turn:
-            if self._plan is None:
-                if holds_outlines(self._given.get("mask")):
-                    self._options = sift_options(self._given, image)
-                self._plan, found = _core.start_sift(pixels, given, self._options)
-            else:
-                found = self._plan.run(pixels, given)
-        return from_native(found)
+        super().__init__(_core.SiftOptions(), options)
 
 
 @shows_options(SiftOptions, _core.SiftOptions())
@@ -98,6 +51,4 @@ def sift(
         device: "auto", "cpu", "cuda" or "cuda:N".
         threads: CPU threads; 0 for all.
     """
-    native = sift_options(options, image)
-    given = None if keypoints is None else as_features(keypoints)
-    return from_native(_core.sift(as_image_or_file(image), given, native))
+    return find_features(image, keypoints, _core.SiftOptions(), options)

@@ -4,6 +4,7 @@
 #include "align/chain.h"
 #include "core/fail.h"
 #include "image/convert.h"
+#include "tiepoint/surf.h"
 
 namespace tiepoint {
 namespace {
@@ -35,6 +36,7 @@ std::string name(const AlignReference& reference) {
 }
 
 void check(const AlignOptions& options) {
+  if (options.detector == Detector::surf) check(SurfOptions{});
   if (options.max_shift && !(*options.max_shift > 0)) {
     fail<OptionError>("max_shift is {}; it must be a positive number of pixels",
                       *options.max_shift);

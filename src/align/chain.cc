@@ -30,7 +30,7 @@ Chain::Chain(const Context& context, const ImageView& reference, const AlignOpti
       options_(options),
       spare_(context, reference.width, reference.height, kSplineBorder),
       maker_(context, spare_.plane(), options.mask),
-      registrar_(context, maker_.field(), options.model, spare_.plane()),
+      registrar_(context, maker_.field(), options.model, options.detector, spare_.plane()),
       resampler_(context, options) {
   restart(reference);
 }

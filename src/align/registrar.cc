@@ -12,9 +12,11 @@ constexpr double kLeastIsotropy = 0.005;
 
 }  // namespace
 
-Registrar::Registrar(const Context& context, const Field& field, Model model,
+Registrar::Registrar(const Context& context, const Field& field, Model model, Detector detector,
                      const Plane<float>& spare)
-    : field_(field), starts_(context, field, model), refiner_(context, field, model, spare) {}
+    : field_(field),
+      starts_(context, field, model, detector),
+      refiner_(context, field, model, spare) {}
 
 void Registrar::set_reference(const Scene& reference) {
   starts_.set_reference(reference);

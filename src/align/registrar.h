@@ -13,7 +13,8 @@ namespace tiepoint::alignment {
 class Registrar {
  public:
   // `spare` is as for JointSolver.
-  Registrar(const Context& context, const Field& field, Model model, const Plane<float>& spare);
+  Registrar(const Context& context, const Field& field, Model model, Detector detector,
+            const Plane<float>& spare);
 
   // The scene must not change while it is the reference.
   void set_reference(const Scene& reference);

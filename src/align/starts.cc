@@ -22,10 +22,11 @@ const FitSummary& HostFitter::fit(const std::vector<PointPair>& pairs, Model mod
   return found;
 }
 
-Starts::Starts(const Context& context, const Field& field, Model model)
+Starts::Starts(const Context& context, const Field& field, Model model, Detector detector)
     : context_(&context),
       field_(field),
       model_(model),
+      detector_(detector),
       correlator_(context),
       matcher_(context),
       fitter_(context) {
@@ -65,29 +66,39 @@ std::optional<Start> Starts::by_patches(const Scene& frame, const SearchPlan& pl
   }
 }
 
-void Starts::detect(const Scene& scene, SiftExtractor& extractor) const {
-  do {
-    extractor.detect(view_of(*context_, scene.level(feature_level_)));
-    context_->synchronize();
-  } while (extractor.grow_if_overflowed());
+std::unique_ptr<Extractor> Starts::new_extractor() const {
+  const int width = field_.width(feature_level_);
+  const int height = field_.height(feature_level_);
+  const FeatureOptions capped{.max_features = 3000};
+  if (detector_ == Detector::surf) {
+    return make_extractor(*context_, width, height, SurfOptions{capped});
+  }
+  SiftOptions options{capped};
+  options.upscale = width * height < 300 * 300;
+  options.contrast = 0.02;
+  options.root = true;
+  return make_extractor(*context_, width, height, options);
+}
+
+FeatureList Starts::list_of(const Extractor& extractor) const {
+  FeatureList list = sift_list(extractor.features(), true);
+  if (detector_ == Detector::surf) {
+    list.type = SampleType::float32;
+    list.length = kSurfDescriptorLength;
+  }
+  return list;
 }
 
 std::optional<Start> Starts::by_features(const Scene& frame) {
   if (!in_frame_) {
-    const int width = field_.width(feature_level_);
-    const int height = field_.height(feature_level_);
-    SiftOptions options;
-    options.max_features = 3000;
-    options.upscale = width * height < 300 * 300;
-    options.contrast = 0.02;
-    options.root = true;
-    in_reference_ = std::make_unique<SiftExtractor>(*context_, width, height, options);
-    in_frame_ = std::make_unique<SiftExtractor>(*context_, width, height, options);
+    in_reference_ = new_extractor();
+    in_frame_ = new_extractor();
   }
-  if (!std::exchange(knows_reference_features_, true)) detect(*reference_, *in_reference_);
-  detect(frame, *in_frame_);
-  fitter_.fit(matcher_.match(sift_list(in_reference_->features(), true),
-                             sift_list(in_frame_->features(), true), {}),
+  if (!std::exchange(knows_reference_features_, true)) {
+    in_reference_->detect(view_of(*context_, reference_->level(feature_level_)));
+  }
+  in_frame_->detect(view_of(*context_, frame.level(feature_level_)));
+  fitter_.fit(matcher_.match(list_of(*in_reference_), list_of(*in_frame_), {}),
               {.model = model_, .threshold = 2});
   const Fit found = fitter_.download();
   if (found.status != Status::ok) return std::nullopt;

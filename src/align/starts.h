@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "align/patch_search.h"
+#include "features/extractor.h"
 #include "fit/fitter.h"
 #include "match/matcher.h"
-#include "sift/extractor.h"
 
 namespace tiepoint::alignment {
 
@@ -36,14 +36,14 @@ class HostFitter {
 
 class Starts {
  public:
-  Starts(const Context& context, const Field& field, Model model);
+  Starts(const Context& context, const Field& field, Model model, Detector detector);
 
   void set_reference(const Scene& reference);
 
   // From patches, around a guess.
   std::optional<Start> by_patches(const Scene& frame, const SearchPlan& plan,
                                   const Transform& guess);
-  // From SIFT, for any turn or change of scale.
+  // From features, for any turn or change of scale.
   std::optional<Start> by_features(const Scene& frame);
   // From one patch that is most of the image, for scenes whose parts are too unlike or too alike.
   // This alone cannot tell its result from chance.
@@ -53,11 +53,13 @@ class Starts {
   PatchSearch& patches(SearchPlan plan);
 
  private:
-  void detect(const Scene& scene, SiftExtractor& extractor) const;
+  [[nodiscard]] std::unique_ptr<Extractor> new_extractor() const;
+  [[nodiscard]] FeatureList list_of(const Extractor& extractor) const;
 
   const Context* context_;
   Field field_;
   Model model_;
+  Detector detector_;
   const Scene* reference_ = nullptr;
   correlate::Correlator correlator_;
   std::map<SearchPlan, PatchSearch> searches_;
@@ -65,8 +67,8 @@ class Starts {
 
   int feature_level_ = 0;
   bool knows_reference_features_ = false;
-  std::unique_ptr<SiftExtractor> in_reference_;
-  std::unique_ptr<SiftExtractor> in_frame_;
+  std::unique_ptr<Extractor> in_reference_;
+  std::unique_ptr<Extractor> in_frame_;
   Matcher matcher_;
   Fitter fitter_;
 };

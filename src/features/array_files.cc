@@ -15,19 +15,21 @@ constexpr const char* kRecord = "json";
 
 }  // namespace
 
-void write_feature_arrays(OutputFile& file, const FeaturesView& features, const TableInfo& info) {
+void write_feature_arrays(OutputFile& file, const FeaturesView& features,
+                          const DescriptorKind& kind, const TableInfo& info) {
   const std::size_t count = features.keypoints.size();
   NpzWriter archive(file);
   std::vector<float> column(count);
-  for (const KeypointField& field : kKeypointFields) {
+  for (const KeypointField& field : fields_of(kind)) {
     for (std::size_t i = 0; i < count; ++i) column[i] = features.keypoints[i].*field.member;
     archive.add(field.name, SampleType::float32, {count}, std::as_bytes(std::span(column)));
   }
-  if (const DescriptorKind kind = descriptor_kind(features); kind.length > 0) {
-    archive.add(kDescriptors, kind.type, {count, static_cast<std::size_t>(kind.length)},
-                features.floats.empty() ? as_bytes(features.bytes) : as_bytes(features.floats));
+  if (kind.length > 0) {
+    archive.add(
+        kDescriptors, kind.type, {count, static_cast<std::size_t>(kind.length)},
+        kind.type == SampleType::uint8 ? as_bytes(features.bytes) : as_bytes(features.floats));
   }
-  archive.add_text(kRecord, metadata_json(info, keypoint_columns(), /*complete=*/true));
+  archive.add_text(kRecord, metadata_json(info, keypoint_columns(kind), /*complete=*/true));
   archive.finish();
 }
 

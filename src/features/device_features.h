@@ -9,7 +9,7 @@ namespace tiepoint {
 
 struct DeviceFeatures {
   Keypoint* keypoints = nullptr;
-  // A row of bytes for each keypoint, without gaps. Null for keypoints alone.
+  // A row of bytes or floats for each keypoint, without gaps. Null for keypoints alone.
   std::uint8_t* descriptors = nullptr;
   // How many there are: never more than `capacity`. Rows from there on hold anything.
   int* count = nullptr;

@@ -8,7 +8,7 @@ namespace tiepoint {
 namespace {
 
 std::size_t size_bytes(const FeaturesView& features) {
-  return features.bytes.size() + features.keypoints.size_bytes();
+  return features.bytes.size() + features.floats.size_bytes() + features.keypoints.size_bytes();
 }
 
 // The features, with their arrays moved to one block by copy(to, from, bytes).
@@ -20,6 +20,7 @@ FeaturesView copy_into(std::byte* block, FeaturesView features, const Copy& copy
     block += values.size_bytes();
   };
   move(features.bytes);
+  move(features.floats);
   move(features.keypoints);
   return features;
 }
@@ -28,7 +29,12 @@ FeaturesView copy_into(std::byte* block, FeaturesView features, const Copy& copy
 
 FeaturesView FeatureDownloader::download(const DeviceFeatures& features, int count) {
   latest_.keypoints = {features.keypoints, static_cast<std::size_t>(count)};
-  latest_.bytes = {features.descriptors, latest_.keypoints.size() * latest_.descriptor_length};
+  const std::size_t values = latest_.keypoints.size() * latest_.descriptor_length;
+  if (type_ == SampleType::float32) {
+    latest_.floats = {reinterpret_cast<const float*>(features.descriptors), values};
+  } else {
+    latest_.bytes = {features.descriptors, values};
+  }
   if (!context_->is_cuda() || count == 0) return latest_;
 
   const auto is_free = [](const auto& block) { return block.owner().use_count() <= 1; };

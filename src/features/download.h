@@ -12,7 +12,9 @@ namespace tiepoint {
 class FeatureDownloader {
  public:
   FeatureDownloader(const Context& context, const DescriptorKind& kind)
-      : context_(&context), latest_{.descriptor_length = kind.length, .root = kind.root} {}
+      : context_(&context),
+        type_(kind.type),
+        latest_{.descriptor_length = kind.length, .root = kind.root} {}
 
   // The first `count` features in host memory, until the next call. Waits for the context.
   FeaturesView download(const DeviceFeatures& features, int count);
@@ -22,6 +24,7 @@ class FeatureDownloader {
 
  private:
   const Context* context_;
+  SampleType type_;
   FeaturesView latest_;
   // A GPU's results go to the first page-locked block that nobody shares. The last is never shared,
   // which bounds the memory that is locked.

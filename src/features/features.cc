@@ -9,7 +9,7 @@
 namespace tiepoint {
 namespace {
 
-constexpr std::array<std::string_view, 1> kDetectorNames = {"sift"};
+constexpr std::array<std::string_view, 2> kDetectorNames = {"sift", "surf"};
 
 }  // namespace
 
@@ -35,8 +35,10 @@ SharedFeatures SharedFeatures::of(Features features) {
 }
 
 DescriptorKind descriptor_kind(const FeaturesView& features) {
-  return {features.descriptor_length,
-          features.floats.empty() ? SampleType::uint8 : SampleType::float32, features.root};
+  return {
+      features.descriptor_length, features.floats.empty() ? SampleType::uint8 : SampleType::float32,
+      features.root,
+      std::ranges::any_of(features.keypoints, [](const Keypoint& k) { return k.laplacian != 0; })};
 }
 
 void check(const FeaturesView& features) {
@@ -52,12 +54,16 @@ void check(const FeaturesView& features) {
                      features.bytes.size(), features.floats.size());
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const auto& [x, y, scale, angle, response] = features.keypoints[i];
+    const auto& [x, y, scale, angle, response, laplacian] = features.keypoints[i];
     if (!std::isfinite(x + y + scale) || !(scale > 0) || std::isinf(angle)) {
       fail<InputError>(
           "keypoint {} has x {}, y {}, scale {} and angle {}; they must be finite and the scale "
           "above 0",
           i, x, y, scale, angle);
+    }
+    if (laplacian != 0 && std::abs(laplacian) != 1) {
+      fail<InputError>("keypoint {} has the laplacian {}; it must be -1, 1 or 0 for unknown", i,
+                       laplacian);
     }
   }
   const auto odd = std::ranges::find_if(features.floats, [](float v) { return !std::isfinite(v); });

@@ -16,23 +16,32 @@ struct KeypointField {
   const char* unit;
 };
 
-inline constexpr std::array<KeypointField, 5> kKeypointFields = {
+// In a table the descriptors come after the usual fields.
+inline constexpr std::array<KeypointField, 6> kKeypointFields = {
     {{"x", &Keypoint::x, "px"},
      {"y", &Keypoint::y, "px"},
      {"scale", &Keypoint::scale, "px"},
      {"angle", &Keypoint::angle, "rad"},
-     {"response", &Keypoint::response, ""}}};
+     {"response", &Keypoint::response, ""},
+     {"laplacian", &Keypoint::laplacian, ""}}};
 inline constexpr std::size_t kRequiredFields = 3;
+inline constexpr std::size_t kUsualFields = 5;
+
+// The fields that are written.
+inline std::span<const KeypointField> fields_of(const DescriptorKind& kind) {
+  return std::span(kKeypointFields).first(kUsualFields + (kind.laplacian ? 1 : 0));
+}
 
 // The property of a record that says whether the descriptors are RootSIFT.
 inline constexpr const char* kRootProperty = "root";
 bool says_root(const std::optional<TableInfo>& info);
 
-std::vector<Column> keypoint_columns();
+std::vector<Column> keypoint_columns(const DescriptorKind& kind);
 
 // Readers leave descriptors in `floats`.
 Features read_feature_arrays(const std::filesystem::path& path);
-void write_feature_arrays(OutputFile& file, const FeaturesView& features, const TableInfo& info);
+void write_feature_arrays(OutputFile& file, const FeaturesView& features,
+                          const DescriptorKind& kind, const TableInfo& info);
 
 enum class TextDialect : std::uint8_t { lowe, colmap };
 

@@ -12,12 +12,13 @@ namespace {
 std::string descriptor_column(int index) { return fmt::format("d{}", index); }
 
 std::vector<Column> table_columns(const DescriptorKind& kind) {
-  std::vector<Column> columns = keypoint_columns();
+  std::vector<Column> columns = keypoint_columns(kind);
   for (int i = 0; i < kind.length; ++i) columns.push_back({descriptor_column(i), kind.type});
+  std::rotate(columns.begin() + kUsualFields, columns.end() - kind.length, columns.end());
   return columns;
 }
 
-void write_table(TableWriter& table, const FeaturesView& features) {
+void write_table(TableWriter& table, const FeaturesView& features, const DescriptorKind& kind) {
   // The writer copies what it is given, so a large set goes in pieces.
   constexpr std::size_t kRows = 1 << 14;
   const std::size_t length = features.descriptor_length;
@@ -25,7 +26,7 @@ void write_table(TableWriter& table, const FeaturesView& features) {
     const std::size_t rows = std::min(kRows, features.keypoints.size() - first);
     std::vector<Values> columns;
     columns.reserve(kKeypointFields.size() + length);
-    for (const KeypointField& field : kKeypointFields) {
+    for (const KeypointField& field : fields_of(kind)) {
       columns.emplace_back(&(features.keypoints[first].*field.member), rows, sizeof(Keypoint));
     }
     const auto add_descriptors = [&]<class T>(std::span<const T> values) {
@@ -35,6 +36,7 @@ void write_table(TableWriter& table, const FeaturesView& features) {
     };
     add_descriptors(features.bytes);
     add_descriptors(features.floats);
+    std::rotate(columns.begin() + kUsualFields, columns.end() - kind.length, columns.end());
     table.append(columns);
   }
   table.finish();
@@ -66,6 +68,7 @@ Features read_table(const std::filesystem::path& path) {
     for (std::size_t i = 0; i < kKeypointFields.size(); ++i) {
       keypoint.*kKeypointFields.at(i).member = static_cast<float>(row[i]);
     }
+    if (std::isnan(keypoint.laplacian)) keypoint.laplacian = 0;
     const auto descriptor = row.subspan(kKeypointFields.size(), features.descriptor_length);
     features.floats.insert(features.floats.end(), descriptor.begin(), descriptor.end());
   }
@@ -94,10 +97,10 @@ void check_text_format(const std::filesystem::path& path, const DescriptorKind& 
 
 }  // namespace
 
-std::vector<Column> keypoint_columns() {
+std::vector<Column> keypoint_columns(const DescriptorKind& kind) {
   std::vector<Column> columns;
   columns.reserve(kKeypointFields.size());
-  for (const KeypointField& field : kKeypointFields) {
+  for (const KeypointField& field : fields_of(kind)) {
     columns.push_back({field.name, SampleType::float32, field.unit});
   }
   return columns;
@@ -144,17 +147,20 @@ TableInfo& FeatureWriter::info() { return state_->table ? state_->table->info() 
 
 void FeatureWriter::write(const FeaturesView& features) {
   check(features);
-  if (!features.keypoints.empty() && descriptor_kind(features) != state_->kind) {
+  const DescriptorKind given = descriptor_kind(features);
+  const DescriptorKind& kind = state_->kind;
+  if (!features.keypoints.empty() &&
+      (given.length != kind.length || given.type != kind.type || given.root != kind.root)) {
     fail<InputError>("the descriptors are not of the kind that the file was opened for");
   }
   if (state_->table) {
-    write_table(*state_->table, features);
+    write_table(*state_->table, features, kind);
     return;
   }
   OutputFile& file = *state_->file;
   const std::string extension = extension_of(file.path());
   if (extension == ".npz") {
-    write_feature_arrays(file, features, state_->info);
+    write_feature_arrays(file, features, kind, state_->info);
   } else {
     write_feature_text(file, features,
                        extension == ".key" ? TextDialect::lowe : TextDialect::colmap);

@@ -12,8 +12,8 @@ namespace tiepoint::HWY_NAMESPACE {
 void scale_row(const ScalePixel& step, int y, float* HWY_RESTRICT out) {
   const float* HWY_RESTRICT grey = step.image.grey.row(y);
   const int width = step.image.grey.width;
-  const Span range = *step.range;
-  for (int x = 0; x < width; ++x) out[x] = ScalePixel::scaled(grey[x], range);
+  const UnitScale scale(*step.range);
+  for (int x = 0; x < width; ++x) out[x] = scale(grey[x]);
   if (step.image.mask.counts.data != nullptr) {
     const std::uint8_t* HWY_RESTRICT counts = step.image.mask.counts.row(y);
     for (int x = 0; x < width; ++x) out[x] += counts[x] != 0 ? 0 : kNan;

@@ -11,10 +11,10 @@ __global__ void scale_pixels(const __grid_constant__ ScalePixel step, Plane<floa
   const int x = static_cast<int>(blockIdx.x * kColumns + threadIdx.x);
   const int top = static_cast<int>(blockIdx.y * kRows);
   if (x >= scaled.width) return;
-  const Span range = *step.range;
+  const UnitScale scale(*step.range);
   float values[kRows];
 #pragma unroll
-  for (int i = 0; i < kRows; ++i) values[i] = ScalePixel::scaled(step.image.at(x, top + i), range);
+  for (int i = 0; i < kRows; ++i) values[i] = scale(step.image.at(x, top + i));
   unsigned unusual = 0;
 #pragma unroll
   for (int i = 0; i < kRows; ++i) {

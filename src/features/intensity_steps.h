@@ -123,6 +123,33 @@ struct ChooseRange {
   }
 };
 
+// Takes a range to 0 and 1, with the same bits for one picture of whole numbers at any whole gain
+// and offset. So that this holds too after a division by 255 or 65535, values between -1 and 1
+// count in 65535ths, and those within a rounding error of a whole number become it.
+class UnitScale {
+ public:
+  TIEPOINT_HD explicit UnitScale(const Span& range)
+      : gain_(range.low >= -1 && range.high <= 1 ? 65535 : 1),
+        low_(level_of(range.low)),
+        length_(level_of(range.high) - low_) {
+    // A range of a few rounding errors is all that such an image has.
+    if (length_ > 0) return;
+    length_ = range.length() * gain_;
+  }
+
+  TIEPOINT_HD float operator()(float grey) const { return (level_of(grey) - low_) / length_; }
+
+ private:
+  [[nodiscard]] TIEPOINT_HD float level_of(float grey) const {
+    const float level = grey * gain_, whole = std::rint(level);
+    return std::abs(level - whole) <= 0x1p-22F * std::abs(whole) && gain_ > 1 ? whole : level;
+  }
+
+  float gain_;
+  float low_;
+  float length_;
+};
+
 struct ScalePixel {
   MaskedGrey image;
   const Span* range;
@@ -130,14 +157,10 @@ struct ScalePixel {
   // Whether a scaled value can stay as it is, whatever its neighbours.
   static TIEPOINT_HD bool is_ordinary(float value) { return std::abs(value - 0.5F) <= 1; }
 
-  [[nodiscard]] TIEPOINT_HD static float scaled(float grey, const Span& span) {
-    return (grey - span.low) * (1 / span.length());
-  }
-
   // The value for a pixel that is not ordinary. One that is part of a bright or dark object stays.
   [[nodiscard]] TIEPOINT_HD float mended(int x, int y, float value) const {
     constexpr float kLimit = 1e5F;  // Keeps squares and products finite.
-    const float usual = scaled(median_of_neighbours(x, y), *range);
+    const float usual = UnitScale(*range)(median_of_neighbours(x, y));
     const bool supported = std::abs(value - 0.5F) <= 4 * std::abs(usual - 0.5F);
     const float chosen = supported || std::isnan(usual) ? value : usual;
     return std::clamp(chosen, -float{kLimit}, float{kLimit});

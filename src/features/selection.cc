@@ -10,7 +10,6 @@ Selection::Selection(const Context& context, int capacity, const FeatureOptions&
                      int descriptor_bytes)
     : context_(&context),
       max_features_(options.max_features),
-      upright_(options.upright),
       has_descriptors_(options.descriptors),
       descriptor_bytes_(descriptor_bytes),
       count_(upload(context, std::vector{0})),
@@ -50,12 +49,13 @@ SelectedKeypoints Selection::keep_strongest(const List<Keypoint>& found) {
   return {found, ranks_.data(), limit_};
 }
 
-SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints) {
+SelectedKeypoints Selection::keep_all(std::span<const Keypoint> keypoints,
+                                      std::optional<float> angle) {
   check(FeaturesView{keypoints});
   // They may be the last results, whose memory is about to be reused.
   std::vector<Keypoint> given(keypoints.begin(), keypoints.end());
   const int count = static_cast<int>(given.size());
-  for (Keypoint& keypoint : given) keypoint.angle = upright_ ? 0 : keypoint.angle;
+  for (Keypoint& keypoint : given) keypoint.angle = angle.value_or(keypoint.angle);
   context_->synchronize();
   kept_.reserve(*context_, count);
   reserve_descriptors(count);

@@ -34,9 +34,9 @@ class Selection {
   [[nodiscard]] List<Keypoint> list(int* counter) const;
   // Enqueues the choice among the keypoints of that list.
   SelectedKeypoints keep_strongest(const List<Keypoint>& found);
-  // Takes these keypoints of the host as the results, with the angle 0 if the options say upright.
+  // Takes these keypoints of the host as the results, with this angle if there is one.
   // Throws InputError for one that is not a place, a size and a direction.
-  SelectedKeypoints keep_all(std::span<const Keypoint> keypoints);
+  SelectedKeypoints keep_all(std::span<const Keypoint> keypoints, std::optional<float> angle);
   // Makes room for more found keypoints. The results are lost.
   void reserve(int capacity);
 
@@ -55,7 +55,6 @@ class Selection {
 
   const Context* context_;
   std::optional<int> max_features_;
-  bool upright_;
   bool has_descriptors_;
   int descriptor_bytes_;
   int limit_ = 0;

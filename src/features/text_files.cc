@@ -20,7 +20,7 @@ constexpr double kTurn = 2 * std::numbers::pi;
 using Frame4 = std::array<float, 4>;
 
 Frame4 stored_form(const Keypoint& keypoint, TextDialect dialect) {
-  const auto& [x, y, scale, angle, response] = keypoint;
+  const auto& [x, y, scale, angle, response, laplacian] = keypoint;
   if (dialect == TextDialect::colmap) return {x + 0.5F, y + 0.5F, scale, angle};
   return {y, x, scale, static_cast<float>(std::remainder(0.0 - angle, kTurn))};
 }

@@ -92,6 +92,62 @@ FitOptions fit_options(const MatchOptions& options) {
           .seed = options.seed};
 }
 
+// The features with one sign of the Laplacian, and the row that each had.
+struct OfOneSign {
+  OfOneSign(const FeaturesView& all, float sign)
+      : features{.descriptor_length = all.descriptor_length, .root = all.root} {
+    const auto append_row = [&](auto values, auto& kept, std::size_t row) {
+      if (values.empty()) return;
+      const auto descriptor = values.subspan(row * all.descriptor_length, all.descriptor_length);
+      kept.insert(kept.end(), descriptor.begin(), descriptor.end());
+    };
+    for (std::size_t row = 0; row < all.keypoints.size(); ++row) {
+      const Keypoint& keypoint = all.keypoints[row];
+      if (keypoint.laplacian == 0) {
+        fail<InputError>("keypoint {} has no sign of the Laplacian; only SURF gives one", row);
+      }
+      if (keypoint.laplacian != sign) continue;
+      rows.push_back(static_cast<int>(row));
+      features.keypoints.push_back(keypoint);
+      append_row(all.bytes, features.bytes, row);
+      append_row(all.floats, features.floats, row);
+    }
+  }
+
+  Features features;
+  std::vector<int> rows;
+};
+
+Matches match_by_sign(const FeaturesView& first, const FeaturesView& second,
+                      const MatchOptions& options) {
+  check(first);
+  check(second);
+  MatchOptions plain = options;
+  plain.laplacian = false;
+  plain.model.reset();
+  Matches result;
+  for (const float sign : {-1.0F, 1.0F}) {
+    const OfOneSign queries(first, sign), candidates(second, sign);
+    const Matches found = match(queries.features, candidates.features, plain);
+    result.device = found.device;
+    for (const auto& [query, candidate, distance] : found.matches) {
+      result.matches.push_back({queries.rows[query], candidates.rows[candidate], distance});
+    }
+  }
+  std::ranges::sort(result.matches, {}, &Match::first);
+  for (const Match& found : result.matches) {
+    const Keypoint& from = first.keypoints[found.first];
+    const Keypoint& to = second.keypoints[found.second];
+    result.pairs.push_back({{from.x, from.y}, {to.x, to.y}});
+  }
+  if (options.model) {
+    FitOptions fitting = fit_options(options);
+    fitting.device = result.device;
+    result.fit = fit(result.pairs, fitting);
+  }
+  return result;
+}
+
 }  // namespace
 
 void check(const MatchOptions& options) {
@@ -141,6 +197,7 @@ std::span<const Neighbours> NeighbourSearch::find(const DescriptorView& queries,
 
 Matches match(const FeaturesView& first, const FeaturesView& second, const MatchOptions& options) {
   check(options);
+  if (options.laplacian) return match_by_sign(first, second, options);
   if (!options.root && first.root != second.root) {
     fail<InputError>("one set of descriptors is RootSIFT and the other plain; leave root on");
   }

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "sift/test_images.h"
+#include "features/test_images.h"
 
 namespace tiepoint::test {
 namespace {
@@ -114,7 +114,7 @@ TEST_P(SiftKernels, AQuarterTurnGivesTheSameFeatures) {
   ASSERT_GT(before.keypoints.size(), 200U);
   int same = 0;
   for (std::size_t i = 0; i < before.keypoints.size(); ++i) {
-    const auto [x, y, scale, angle, response] = before.keypoints[i];
+    const auto [x, y, scale, angle, response, laplacian] = before.keypoints[i];
     const int j = find_near(after, {128 - y, x, scale, static_cast<float>(angle + kPi / 2)}, 0.01);
     same += j >= 0 && cosine(before, i, after, j) > 0.999;
   }

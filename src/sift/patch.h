@@ -12,6 +12,7 @@
 #include <numbers>
 
 #include "core/quick_math.h"
+#include "features/direction.h"
 #include "features/root_sift.h"
 #include "sift/scale_space.h"
 
@@ -87,13 +88,7 @@ struct Gradient {
 TIEPOINT_HD Gradient gradient_at(const float* sample) {
   const float falling = sample[kPatchSide + 1] - sample[0], rising = sample[1] - sample[kPatchSide];
   const float dx = falling + rising, dy = falling - rising;
-  const float across = std::abs(dx), down = std::abs(dy);
-  // An odd polynomial gives the arc tangent over an eighth of a turn to 0.0007 radians.
-  const float t = quick::divide(quick::min(across, down), quick::max(across, down));
-  float turns = t * (0.158416F + t * t * (-0.045945F + t * t * 0.012626F));
-  turns = down > across ? 0.25F - turns : turns;
-  turns = dx < 0 ? 0.5F - turns : turns;
-  turns = dy < 0 ? 1 - turns : turns;
+  const float turns = turns_of(dx, dy);
   const float magnitude = quick::sqrt(dx * dx + dy * dy);
   return {magnitude > 0 ? magnitude : 0, magnitude > 0 ? turns : 0};
 }

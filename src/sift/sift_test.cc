@@ -3,7 +3,8 @@
 
 #include <numeric>
 
-#include "sift/test_images.h"
+#include "features/test_images.h"
+#include "features/test_size.h"
 #include "tiepoint/error.h"
 
 namespace tiepoint::test {
@@ -48,13 +49,10 @@ TEST_P(SiftPlan, TheSampleTypeDoesNotMatter) {
   for (const Image& image :
        {rescaled<std::uint16_t>(16), rescaled<std::uint16_t>(256), rescaled<float>(1),
         rescaled<std::uint16_t>(1, 60000), rescaled<std::int8_t>(1, -128),
-        rescaled<std::int32_t>(65536, -1e6), rescaled<double>(0x1p-70)}) {
+        rescaled<std::int32_t>(65536, -1e6), rescaled<double>(0x1p-70),
+        rescaled<std::uint16_t>(257), rescaled<float>(1 / 255.0), rescaled<float>(1 / 65535.0)}) {
     EXPECT_TRUE(same_bytes(sift(image, options), bytes)) << name(image.type());
   }
-  const Features fractions = sift(rescaled<float>(1 / 255.0), options);
-  EXPECT_EQ(fractions.keypoints.size(), bytes.keypoints.size());
-  // These differ by rounding, which can settle a tie between two samples the other way.
-  EXPECT_GT(share_found(bytes, fractions, 0.01), 0.998);
 }
 
 TEST_P(SiftPlan, HotAndDeadPixelsChangeAlmostNothing) {
@@ -237,6 +235,10 @@ TEST_P(SiftPlan, RefusesInputThatDoesNotSuitIt) {
   }
   EXPECT_THROW(Sift(0, 10, options), InputError);
   EXPECT_THROW(Sift(1 << 17, 1 << 17, options), InputError);
+}
+
+TEST_P(SiftPlan, AnImageOf108MegapixelsTakesUnder4Gb) {
+  expect_108_megapixels_under_4gb(context(), options, 1500000);
 }
 
 TIEPOINT_TEST_ON(all_devices, SiftPlan);

@@ -31,8 +31,8 @@ SiftOptions sift_options(int width, int height) {
 FeatureStarts::FeatureStarts(const Context& context, int width, int height)
     : context_(&context),
       pyramid_(context, width, height, level_for(width, height)),
-      sift_(context, ceil_div(width, 1 << pyramid_.top()), ceil_div(height, 1 << pyramid_.top()),
-            sift_options(width, height)),
+      sift_(make_extractor(context, ceil_div(width, 1 << pyramid_.top()),
+                           ceil_div(height, 1 << pyramid_.top()), sift_options(width, height))),
       matcher_(context) {}
 
 FeatureList FeatureStarts::KeptFeatures::list() const {
@@ -47,13 +47,10 @@ FeatureStarts::KeptFeatures FeatureStarts::detect(const Plane<const float>& grey
   ImageView image = ImageView::packed(level.data, SampleType::float32, level.width, level.height, 1,
                                       context_->memory());
   image.row_stride = std::ptrdiff_t{level.stride} * size_of(image.type);
-  do {
-    sift_.detect(image);
-    context_->synchronize();
-  } while (sift_.grow_if_overflowed());
+  sift_->detect(image);
 
-  const DeviceFeatures found = sift_.features();
-  const std::size_t count = sift_.count();
+  const DeviceFeatures found = sift_->features();
+  const std::size_t count = sift_->count();
   const std::size_t room = std::max<std::size_t>(count, 1);
   KeptFeatures kept{{*context_, room}, {*context_, room * kSiftDescriptorLength}, {*context_, 1}};
   context_->copy(kept.keypoints.data(), found.keypoints, count * sizeof(Keypoint));

@@ -5,9 +5,9 @@
 #include <array>
 #include <optional>
 
+#include "features/extractor.h"
 #include "image/pyramid.h"
 #include "match/matcher.h"
-#include "sift/extractor.h"
 #include "track/seeds.h"
 
 namespace tiepoint::tracking {
@@ -35,7 +35,7 @@ class FeatureStarts {
 
   const Context* context_;
   Pyramid pyramid_;  // Its top level is small enough to search quickly.
-  SiftExtractor sift_;
+  std::unique_ptr<Extractor> sift_;
   Matcher matcher_;
   KeptFeatures frame_;
   std::array<std::optional<KeptFeatures>, kReferences> references_;

@@ -77,3 +77,32 @@ def test_a_blank_image_gives_only_the_header(run):
 def test_a_failure_names_its_cause_and_leaves_no_file(run, words, status, cause):
     assert cause in run(f"features {words}", status=status).stderr
     assert [path.name for path in Path().iterdir()] == ["a.png"]
+
+
+@pytest.mark.usefixtures("with_surf")
+def test_surf_gives_what_python_gives(run, image, device):
+    words = "--detector surf --hessian-threshold 900 --octaves 2 --layers 2 --extended"
+    table = run(f"features a.png {words} --device {device}").table
+    options = {"hessian_threshold": 900, "octaves": 2, "layers": 2, "extended": True}
+    columns = tiepoint.surf(image, device=device, **options).columns()
+    assert table.dtype.names == tuple(columns)
+    for name, values in columns.items():
+        assert_array_equal(table[name].astype(np.float32), values)
+
+    run(f"features a.png {words} --device {device} -o a.npz")
+    matches = run(f"match a.npz a.png {words} --laplacian --device {device}").table
+    assert_array_equal(matches["x2"], table["x"])
+
+
+@pytest.mark.usefixtures("with_surf")
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--extended", "--extended needs --detector surf"),
+        ("--contrast 0.1 --detector surf", "--contrast needs --detector sift"),
+        ("--detector surf --octaves 0", "octaves is 0"),
+        ("--detector surf -o a.key", "needs SIFT's descriptors"),
+    ],
+)
+def test_refuses_what_the_detector_does_not_have(run, image, words, message):
+    assert message in run(f"features a.png {words}", status=2).stderr

@@ -69,21 +69,10 @@ def test_opencv_can_describe_and_draw_our_keypoints(image):
         assert_allclose(back.columns()[name], values, atol=1e-5)
 
 
-def test_oxford_pairs_match_at_least_as_well_as_with_opencv(data, device):
-    correct, precisions = 0, []
-    for scene in ("graf", "boat", "leuven", "bikes"):
-        folder = data / f"features/oxford_{scene}"
-        plan = tiepoint.Sift(root=True, device=device)
-        first = plan.detect(folder / "img1.png")
-        for number in (2, 4):
-            a, b = ratio_matches(first, plan.detect(folder / f"img{number}.png"))
-            x, y, w = np.loadtxt(folder / f"H1to{number}p.txt") @ [a.x, a.y, np.ones(len(a))]
-            right = np.hypot(x / w - b.x, y / w - b.y) < 3
-            correct += right.sum()
-            precisions.append(right.mean())
-    print(f"{correct} correct at a precision of {np.mean(precisions):.3f}")
+def test_oxford_pairs_match_at_least_as_well_as_with_opencv(oxford, device):
+    correct, precision = oxford(lambda: tiepoint.Sift(device=device), device)
     assert correct >= 7084
-    assert np.mean(precisions) >= 0.85
+    assert precision >= 0.85
 
 
 def test_a_plans_results_survive_later_calls_from_any_thread(image, device):

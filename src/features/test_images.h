@@ -10,6 +10,7 @@
 #include "core/portable.h"
 #include "support/backends.h"
 #include "tiepoint/sift.h"
+#include "tiepoint/surf.h"
 
 namespace tiepoint::test {
 
@@ -60,10 +61,13 @@ inline Image texture(int width, int height, unsigned seed = 1) {
 }
 
 inline double cosine(const Features& a, std::size_t i, const Features& b, std::size_t j) {
+  const auto value = [](const Features& features, std::size_t row, int k) -> double {
+    const std::size_t at = row * features.descriptor_length + k;
+    return features.floats.empty() ? features.bytes[at] : features.floats[at];
+  };
   double product = 0, a_squared = 0, b_squared = 0;
-  for (int k = 0; k < kSiftDescriptorLength; ++k) {
-    const double p = a.bytes[i * kSiftDescriptorLength + k];
-    const double q = b.bytes[j * kSiftDescriptorLength + k];
+  for (int k = 0; k < a.descriptor_length; ++k) {
+    const double p = value(a, i, k), q = value(b, j, k);
     product += p * q;
     a_squared += p * p;
     b_squared += q * q;
@@ -101,14 +105,18 @@ inline bool is_in_order(const Features& features) {
 }
 
 inline bool same_bytes(const Features& a, const Features& b) {
-  return a.keypoints == b.keypoints && a.bytes == b.bytes;
+  return a.keypoints == b.keypoints && a.bytes == b.bytes && a.floats == b.floats;
 }
 
-class SiftTest : public BackendTest {
+template <class Options>
+class DetectorTest : public BackendTest {
  protected:
-  SiftTest() { options.device = device(); }
+  DetectorTest() { options.device = device(); }
 
-  SiftOptions options;
+  Options options;
 };
+
+using SiftTest = DetectorTest<SiftOptions>;
+using SurfTest = DetectorTest<SurfOptions>;
 
 }  // namespace tiepoint::test

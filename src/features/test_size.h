@@ -1,12 +1,16 @@
-// The memory that a very large image takes.
+// The memory that a very large image takes, for the tests of any detector.
+#pragma once
+
 #include <sys/resource.h>
 
+#include <iostream>
+
+#include "features/download.h"
+#include "features/extractor.h"
+#include "features/test_images.h"
 #include "image/convert.h"
-#include "sift/extractor.h"
-#include "sift/test_images.h"
 
 namespace tiepoint::test {
-namespace {
 
 // Another context, with a count of the most memory that it held at once.
 class MeteredContext final : public Context {
@@ -34,40 +38,42 @@ class MeteredContext final : public Context {
   mutable std::size_t peak_ = 0;
 };
 
-std::size_t peak_resident_bytes() {
+inline std::size_t peak_resident_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return usage.ru_maxrss * std::size_t{1024};
 }
 
-using SiftSize = SiftTest;
+template <class Options>
+Features extract(const Context& context, const Image& image, const Options& options) {
+  ImageLoader loader(context);
+  const auto extractor = make_extractor(context, image.width(), image.height(), options);
+  extractor->detect(loader.load(image));
+  extractor->retire();
+  FeatureDownloader downloader(context, descriptor_kind(options));
+  return Features::copy_of(downloader.download(extractor->features(), extractor->count()));
+}
 
-TEST_P(SiftSize, AnImageOf108MegapixelsTakesUnder4Gb) {
+template <class Options>
+void expect_108_megapixels_under_4gb(const Context& context, const Options& options,
+                                     std::size_t least_keypoints) {
   constexpr int kWidth = 12000, kHeight = 9000, kPeriod = 512;
   const Image tile = texture(kPeriod, kPeriod);
   const Image image = image_of<std::uint16_t>(
-      kWidth, kHeight, [&](int x, int y) { return pixel(tile, x % kPeriod, y % kPeriod); });
-  const MeteredContext metered(context());
-  ImageLoader loader(metered);
-  SiftExtractor extractor(metered, kWidth, kHeight, options);
-  do {
-    extractor.detect(loader.load(image));
-    metered.synchronize();
-  } while (extractor.grow_if_overflowed());
-  extractor.retire();
-  const std::size_t count = extractor.count();
-  const Features features{download(metered, extractor.features().keypoints, count), 128,
-                          download(metered, extractor.features().descriptors, count * 128)};
+      kWidth, kHeight, [&](int x, int y) { return 257 * pixel(tile, x % kPeriod, y % kPeriod); });
+  const MeteredContext metered(context);
+  const Features features = extract(metered, image, options);
+  const std::size_t count = features.keypoints.size();
 
   // The host's memory counts only once it is touched.
   const std::size_t bytes = metered.is_cuda() ? metered.peak_bytes() : peak_resident_bytes();
   std::cout << count << " keypoints in " << bytes / 1000000 << " MB\n";
   EXPECT_LT(bytes, 4e9);
-  EXPECT_GT(count, 1500000U);
+  EXPECT_GT(count, least_keypoints);
   EXPECT_TRUE(is_in_order(features));
 
   // A keypoint of the tile is still right at the far corner.
-  const Features small = sift(tile, options);
+  const Features small = extract(context, tile, options);
   const auto inner = std::ranges::find_if(small.keypoints, [](const Keypoint& k) {
     return std::hypot(k.x - 256, k.y - 256) < 100 && k.scale < 3;
   });
@@ -79,7 +85,4 @@ TEST_P(SiftSize, AnImageOf108MegapixelsTakesUnder4Gb) {
   EXPECT_GT(cosine(small, inner - small.keypoints.begin(), features, found), 0.999);
 }
 
-TIEPOINT_TEST_ON(all_devices, SiftSize);
-
-}  // namespace
 }  // namespace tiepoint::test

@@ -1,0 +1,83 @@
+"""What the calls of every detector are made of."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from . import _core
+from ._arrays import ImageLike
+from ._features import Features, Path, as_features, from_native
+from ._frames import as_image_or_file, holds_outlines, mask_for
+from ._options import DeviceOptions, configure
+
+NativeOptions: TypeAlias = _core.SiftOptions | _core.SurfOptions
+
+
+class DetectorOptions(DeviceOptions, total=False):
+    max_features: int | None
+    range: tuple[float, float] | None
+    mask: ImageLike | Path | None
+    upright: bool
+    descriptors: bool
+    layers: int
+
+
+def _checked(
+    native: NativeOptions, options: Mapping[str, object], image: Any = None
+) -> NativeOptions:
+    """Without an image, a mask of polygons is left out."""
+    if image is None and holds_outlines(options.get("mask")):
+        options = {**options, "mask": None}
+    _core.check_detector_options(configure(native, options, mask=mask_for(image)))
+    return native
+
+
+def _as_keypoints(keypoints: Any, native: NativeOptions) -> _core.Features:
+    return as_features(keypoints, "surf" if isinstance(native, _core.SurfOptions) else "sift")
+
+
+def find_features(
+    image: ImageLike | Path, keypoints: Any, native: NativeOptions, options: Mapping[str, object]
+) -> Features:
+    """One image's features, by the detector whose defaults `native` holds."""
+    native = _checked(native, options, image)
+    given = None if keypoints is None else _as_keypoints(keypoints, native)
+    return from_native(_core.find_features(native, as_image_or_file(image), given))
+
+
+class FeaturePlan:
+    """A detector for a stream of images.
+
+    The first image settles the size, and the device if that is "auto". Results stay valid after
+    later calls. Threads that share a plan take turns.
+    """
+
+    def __init__(self, native: NativeOptions, options: Mapping[str, object]) -> None:
+        self._given = options
+        self._options = _checked(native, options)
+        self._plan: _core.FeaturePlan | None = None
+        self._turn = threading.Lock()
+
+    def detect(self, image: ImageLike | Path) -> Features:
+        """The image's features, strongest first."""
+        return self._run(image, None)
+
+    def describe(self, image: ImageLike | Path, keypoints: Any) -> Features:
+        """The descriptors of these keypoints, all of them and in their order."""
+        return self._run(image, _as_keypoints(keypoints, self._options))
+
+    @property
+    def device(self) -> str:
+        """The device in use, once there has been an image."""
+        return self._plan.device() if self._plan else self._options.device
+
+    def _run(self, image: ImageLike | Path, given: _core.Features | None) -> Features:
+        pixels = as_image_or_file(image)
+        with self._turn:
+            if self._plan is None:
+                if holds_outlines(self._given.get("mask")):
+                    _checked(self._options, self._given, image)
+                self._plan, found = _core.start_feature_plan(self._options, pixels, given)
+            else:
+                found = self._plan.run(pixels, given)
+        return from_native(found)
