@@ -12,11 +12,9 @@ constexpr int kLeastAcross = 6;
 
 }  // namespace
 
-JointSolver::JointSolver(const Context& context, const Field& field, Model model,
-                         const Plane<float>& spare)
+JointSolver::JointSolver(const Context& context, const Field& field, const Plane<float>& spare)
     : context_(&context),
       field_(field),
-      model_(model),
       spare_(spare),
       motions_(context, kMostTiles),
       fit_(context, 1, Memory::host) {
@@ -65,18 +63,18 @@ int JointSolver::enqueue(const Transform& map, int level) {
   return job.grid.count();
 }
 
-Solution JointSolver::solve(const Transform& start, int level) {
+Solution JointSolver::solve(const Transform& start, int level, Model model) {
   constexpr int kMostSteps = 12;
   const Context& context = *context_;
   Transform map = at_level(start, level);
   const Point centre{field_.width(level) / 2.0, field_.height(level) / 2.0};
   // A bright caption can make unrelated frames agree on no motion, but on nothing else.
   const double faint_share = field_.moves(start, level) ? 0.4 : 0.02;
-  Solution solution{.model = model_, .level = level};
+  Solution solution{.model = model, .level = level};
   for (int step = 0; step < kMostSteps && !solution.settled; ++step) {
     const int tiles = enqueue(map, level);
     for_each_team(context, 1,
-                  FitTiles{motions_.data(), tiles, model_, centre, faint_share, fit_.data()});
+                  FitTiles{motions_.data(), tiles, model, centre, faint_share, fit_.data()});
     context.synchronize();
     const TileFit& fit = solution.fit = *fit_.data();
     // A step this long has left the range in which the tiles can measure.

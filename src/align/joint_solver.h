@@ -27,13 +27,13 @@ struct Solution {
 class JointSolver {
  public:
   // `spare` is a plane of at least the field's size, with a spline's border, that this overwrites.
-  JointSolver(const Context& context, const Field& field, Model model, const Plane<float>& spare);
+  JointSolver(const Context& context, const Field& field, const Plane<float>& spare);
 
   // To be called whenever either scene or the spare plane has changed.
   void compare(const Scene& reference, const Scene& frame);
 
   // Newton's method from a start that is within about a pixel of that level.
-  Solution solve(const Transform& start, int level);
+  Solution solve(const Transform& start, int level, Model model);
   // What each tile says about a transform.
   std::vector<TileMotion> measure(const Transform& map, int level);
 
@@ -47,7 +47,6 @@ class JointSolver {
 
   const Context* context_;
   Field field_;
-  Model model_;
   int top_ = 0;
   Plane<float> spare_;
   int level_in_spare_ = -1;

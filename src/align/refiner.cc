@@ -11,14 +11,36 @@ constexpr int kSubset = 21;
 constexpr int kTrackedPoints = 64;
 constexpr int kTrackerRange = 4;
 constexpr int kLeastTiles = 4;
+constexpr double kLeastSupport = 0.45;
 // No coarser level will do better than this many pixels.
 constexpr double kPrecise = 0.02;
+
+// Whether two transforms are several pixels apart over a quarter of what the frame shows.
+bool differ_widely(const Field& field, const Transform& a, const Transform& b) {
+  constexpr double kFarApart = 5;
+  constexpr int kAcross = 12;
+  const double width = field.width(0);
+  const double height = field.height(0);
+  int shown = 0;
+  int apart = 0;
+  for (int row = 0; row < kAcross; ++row) {
+    for (int column = 0; column < kAcross; ++column) {
+      const Point from{(column + 0.5) * width / kAcross, (row + 0.5) * height / kAcross};
+      const Point to = a(from);
+      if (to.x < 0 || to.y < 0 || to.x > width || to.y > height) continue;
+      ++shown;
+      apart += squared_distance(to, b(from)) > square(kFarApart) ? 1 : 0;
+    }
+  }
+  return 4 * apart > shown;
+}
 
 }  // namespace
 
 bool is_acceptable(const Solution& solution) {
   // Any two parameters can lay one spot on another, and a spot can cover a dozen tiles.
-  const double needed = solution.fit.agreeing < 6 * parameter_count(solution.model) ? 0.75 : 0.45;
+  const double needed =
+      solution.fit.agreeing < 6 * parameter_count(solution.model) ? 0.75 : kLeastSupport;
   return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= needed;
 }
 
@@ -30,7 +52,7 @@ Refiner::Refiner(const Context& context, const Field& field, Model model, const 
     : context_(&context),
       field_(field),
       model_(model),
-      solver_(context, field, model, spare),
+      solver_(context, field, spare),
       tracked_level_(std::max(field.coarse - 2, std::min(field.coarse, 1))) {
   const int width = field.width(tracked_level_);
   const int height = field.height(tracked_level_);
@@ -84,7 +106,7 @@ std::optional<Solution> Refiner::descend(const Start& start) {
   std::optional<Solution> best;
   const auto uncertainty = [](const Solution& s) { return s.in_pixels(s.fit.uncertainty); };
   for (int level = std::min(start.level, solver_.top()); level >= 0; --level) {
-    const Solution found = solver_.solve(best ? best->map : start.map, level);
+    const Solution found = solver_.solve(best ? best->map : start.map, level, model_);
     if (!is_acceptable(found)) continue;
     if (!best || uncertainty(found) < std::max(1.2 * uncertainty(*best), kPrecise)) best = found;
   }
@@ -93,11 +115,31 @@ std::optional<Solution> Refiner::descend(const Start& start) {
 
 std::optional<Solution> Refiner::refine(const Start& start) {
   Transform map = track(start);
-  for (int level = tracked_level_ - 3; level > 0; level -= 2) map = solver_.solve(map, level).map;
-  const Solution quick = solver_.solve(map, 0);
+  for (int level = tracked_level_ - 3; level > 0; level -= 2) {
+    map = solver_.solve(map, level, model_).map;
+  }
+  const Solution quick = solver_.solve(map, 0, model_);
   if (is_convincing(quick) && quick.fit.uncertainty < kPrecise) return quick;
   const std::optional<Solution> careful = descend(start);
   return careful || !is_acceptable(quick) ? careful : quick;
+}
+
+// A homography continues the motion of the tiles that agree, so it gathers those that the model
+// could not reach, but not a part of the scene that moves otherwise.
+bool Refiner::is_too_simple(const Solution& found) {
+  // Where the model falls short, even the tiles that agree lie on a slope.
+  constexpr double kLeastRms = 0.25;
+  if (model_ == Model::homography || found.in_pixels(found.fit.rms) < kLeastRms) return false;
+  Solution richer = found;
+  for (int level = solver_.top(); level >= found.level; --level) {
+    const Solution finer = solver_.solve(richer.map, level, Model::homography);
+    if (finer.support() < kLeastSupport) continue;
+    if (finer.settled && !differ_widely(field_, finer.map, found.map)) return false;
+    richer = finer;
+  }
+  const double gain = richer.fit.total_zncc / found.fit.total_zncc;
+  const bool better = gain > 1.2 || (gain > 1 && richer.fit.rms < found.fit.rms / 2);
+  return better && richer.level == found.level && differ_widely(field_, richer.map, found.map);
 }
 
 }  // namespace tiepoint::alignment

@@ -31,6 +31,8 @@ class Refiner {
 
   // Nothing unless the result is acceptable.
   std::optional<Solution> refine(const Start& start);
+  // Whether a richer model fits clearly better, and puts much of the frame somewhere else.
+  bool is_too_simple(const Solution& found);
   JointSolver& solver() { return solver_; }
 
  private:

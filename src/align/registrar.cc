@@ -89,9 +89,14 @@ Registration Registrar::find(const Scene& frame, const Transform& last) {
   }
   if (found->fit.isotropy < kLeastIsotropy) return {Status::ambiguous};
   if (!lattice_) lattice_.emplace(field_, starts_, refiner_, frame, found->map);
-  if (lattice_->exists()) return lattice_->settle(frame, last, *found);
-  return field_.moves(found->map, 2) ? Registration{Status::ok, *found}
-                                     : doubt_stillness(frame, *found);
+  Registration result{Status::ok, *found};
+  if (lattice_->exists()) {
+    result = lattice_->settle(frame, last, *found);
+  } else if (!field_.moves(found->map, 2)) {
+    result = doubt_stillness(frame, *found);
+  }
+  if (result.status == Status::ok && refiner_.is_too_simple(result.solution)) return {Status::weak};
+  return result;
 }
 
 Registration Registrar::inspect(const Scene& scene) {

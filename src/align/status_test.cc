@@ -41,6 +41,19 @@ TEST_P(AlignStatus, OneSpotIsNotTakenForAnother) {
   }
 }
 
+TEST_P(AlignStatus, AModelThatLeavesMuchOfTheFrameFarOffIsWeak) {
+  const Image scene = world(9);
+  const Image first = shot(scene, {});
+  const Transform zoomed = motion(3, 2, 0, 1.09);
+  EXPECT_EQ(aligner(first).align(shot(scene, zoomed)).status, Status::weak);
+  EXPECT_LT(error(aligner(first, {.model = Model::similarity}).align(shot(scene, zoomed)), zoomed),
+            0.1);
+  // A model that is nearly enough still gives its best.
+  const Transform turned = motion(3, 2, 1);
+  EXPECT_LT(error(aligner(first, {.model = Model::translation}).align(shot(scene, turned)), turned),
+            4);
+}
+
 TEST_P(AlignStatus, ASharedCaptionOrShadingDoesNotRelateFrames) {
   const Image caption = world(1.5);
   const auto captioned = [&] {
