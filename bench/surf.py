@@ -36,7 +36,7 @@ def check(image: NDArray[Any], least: int, features: tiepoint.Features) -> None:
 def dlib_program() -> Path:
     source = Path(__file__).with_name("_dlib_surf.cc")
     program = source.parents[1] / "build/dlib_surf"
-    command = ["c++", "-O3", "-march=native", "-DNDEBUG", source, "-o", program, "-ldlib"]
+    command = ["c++", "-O3", "-march=native", "-DNDEBUG", str(source), "-o", str(program), "-ldlib"]
     if (
         not program.exists()
         and subprocess.run(command, capture_output=True, check=False).returncode

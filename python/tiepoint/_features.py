@@ -99,8 +99,9 @@ class Features(Result):
         angle = np.radians(np.where(degrees < 0, np.float32("nan"), degrees))
         values = np.empty((len(x), 0), np.uint8) if descriptors is None else np.asarray(descriptors)
         if is_surf:
-            return cls(x, y, size / _SURF_SIZES, angle, response, values, False, np.sign(class_id))
-        return cls(x, y, size / 2, angle, response, values)
+            scale = (size / _SURF_SIZES).astype(np.float32)
+            return cls(x, y, scale, angle, response, values, False, np.sign(class_id))
+        return cls(x, y, (size / 2).astype(np.float32), angle, response, values)
 
 
 def _sift_octave(scale: NDArray[np.float32]) -> NDArray[Any]:

@@ -35,6 +35,27 @@ bool differ_widely(const Field& field, const Transform& a, const Transform& b) {
   return 4 * apart > shown;
 }
 
+// Any two parameters can lay one spot on another, and a spot can cover a dozen tiles.
+bool has_few_tiles(const Solution& solution) {
+  return solution.fit.agreeing < 6 * parameter_count(solution.model);
+}
+
+// How many separate places the matching tiles show. The tiles of one spot count once.
+int count_places(std::vector<TileMotion> tiles, int side) {
+  std::ranges::stable_sort(tiles, std::greater{}, &TileMotion::energy);
+  std::vector<Point> places;
+  for (const TileMotion& tile : tiles) {
+    const Point at = tile.seen.pair.from;
+    const auto is_near = [&](Point place) {
+      return squared_distance(place, at) < square(1.5 * side);
+    };
+    if (FitTiles::Consensus{}.includes(tile) && std::ranges::none_of(places, is_near)) {
+      places.push_back(at);
+    }
+  }
+  return static_cast<int>(places.size());
+}
+
 }  // namespace
 
 bool is_acceptable(const Solution& solution) {
