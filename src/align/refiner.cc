@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace tiepoint::alignment {
@@ -59,9 +60,7 @@ int count_places(std::vector<TileMotion> tiles, int side) {
 }  // namespace
 
 bool is_acceptable(const Solution& solution) {
-  // Any two parameters can lay one spot on another, and a spot can cover a dozen tiles.
-  const double needed =
-      solution.fit.agreeing < 6 * parameter_count(solution.model) ? 0.75 : kLeastSupport;
+  const double needed = has_few_tiles(solution) ? 0.75 : kLeastSupport;
   return solution.settled && solution.fit.agreeing >= kLeastTiles && solution.support() >= needed;
 }
 
@@ -143,6 +142,14 @@ std::optional<Solution> Refiner::refine(const Start& start) {
   if (is_convincing(quick) && quick.fit.uncertainty < kPrecise) return quick;
   const std::optional<Solution> careful = descend(start);
   return careful || !is_acceptable(quick) ? careful : quick;
+}
+
+// A model that can stretch lays any few spots on any others, so one must be left over to check it.
+bool Refiner::is_too_rich(const Solution& found) {
+  if (model_ < Model::similarity || !has_few_tiles(found)) return false;
+  const int places =
+      count_places(solver_.measure(found.map, found.level), solver_.grid(found.level).side);
+  return 2 * places <= parameter_count(model_);
 }
 
 // A homography continues the motion of the tiles that agree, so it gathers those that the model

@@ -33,6 +33,8 @@ class Refiner {
   std::optional<Solution> refine(const Start& start);
   // Whether a richer model fits clearly better, and puts much of the frame somewhere else.
   bool is_too_simple(const Solution& found);
+  // Whether the scene has so few features that the model could have matched unrelated ones.
+  bool is_too_rich(const Solution& found);
   JointSolver& solver() { return solver_; }
 
  private:

@@ -95,8 +95,10 @@ Registration Registrar::find(const Scene& frame, const Transform& last) {
   } else if (!field_.moves(found->map, 2)) {
     result = doubt_stillness(frame, *found);
   }
-  if (result.status == Status::ok && refiner_.is_too_simple(result.solution)) return {Status::weak};
-  return result;
+  if (result.status != Status::ok) return result;
+  const bool unsuited =
+      refiner_.is_too_rich(result.solution) || refiner_.is_too_simple(result.solution);
+  return unsuited ? Registration{Status::weak} : result;
 }
 
 Registration Registrar::inspect(const Scene& scene) {

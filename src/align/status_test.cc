@@ -41,6 +41,27 @@ TEST_P(AlignStatus, OneSpotIsNotTakenForAnother) {
   }
 }
 
+TEST_P(AlignStatus, AnAffineMapNeedsMoreThanThreeSpots) {
+  const auto spots = [&](const std::vector<Point>& centres, const Transform& moved) {
+    return drawn([&](int x, int y) {
+      double value = 0.02 * gaussian();
+      for (const Point centre : centres) {
+        value += std::exp(-squared_distance(moved(centre), {1.0 * x, 1.0 * y}) / 50);
+      }
+      return value;
+    });
+  };
+  std::vector<Point> centres = {{50, 40}, {170, 70}, {90, 150}};
+  const Image others = spots({{52, 41}, {170, 72}, {93, 149}}, {});
+  EXPECT_EQ(aligner(spots(centres, {}), {.model = Model::affine}).align(others).status,
+            Status::weak);
+  const Transform truth = motion(3, -2);
+  EXPECT_LT(error(aligner(spots(centres, {})).align(spots(centres, truth)), truth), 0.2);
+  centres.push_back({180, 160});
+  Aligner plan = aligner(spots(centres, {}), {.model = Model::affine});
+  EXPECT_LT(error(plan.align(spots(centres, truth)), truth), 0.2);
+}
+
 TEST_P(AlignStatus, AModelThatLeavesMuchOfTheFrameFarOffIsWeak) {
   const Image scene = world(9);
   const Image first = shot(scene, {});
