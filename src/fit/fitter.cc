@@ -51,7 +51,7 @@ Fit Fitter::download(int count) const {
           best.status};
 }
 
-Fit fit(std::span<const PointPair> pairs, const FitOptions& options) {
+Fit fit(std::span<const PointPair> pairs, const FitOptions& options, const Chance& chance) {
   check(options);
   if (pairs.size() > kMaxPairs) {
     fail<InputError>("there are {} pairs of points; the limit is {}", pairs.size(), kMaxPairs);
@@ -62,8 +62,12 @@ Fit fit(std::span<const PointPair> pairs, const FitOptions& options) {
   const Buffer<PointPair> on_device = upload(*context, std::vector(pairs.begin(), pairs.end()));
   const Buffer<int> count_on_device = upload(*context, std::vector{count});
   Fitter fitter(*context);
-  fitter.fit({on_device.data(), count_on_device.data(), count}, options, {.trust_unanimity = true});
+  fitter.fit({on_device.data(), count_on_device.data(), count}, options, chance);
   return fitter.download(count);
+}
+
+Fit fit(std::span<const PointPair> pairs, const FitOptions& options) {
+  return fit(pairs, options, {.trust_unanimity = true});
 }
 
 }  // namespace tiepoint

@@ -37,4 +37,7 @@ class Fitter {
   Buffer<std::uint8_t> inlier_;
 };
 
+// The public `fit`, with the caller's own view of chance.
+Fit fit(std::span<const PointPair> pairs, const FitOptions& options, const Chance& chance);
+
 }  // namespace tiepoint

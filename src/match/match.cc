@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "core/for_each.h"
+#include "fit/fitter.h"
 #include "match/matcher.h"
 
 namespace tiepoint {
@@ -143,7 +144,7 @@ Matches match_by_sign(const FeaturesView& first, const FeaturesView& second,
   if (options.model) {
     FitOptions fitting = fit_options(options);
     fitting.device = result.device;
-    result.fit = fit(result.pairs, fitting);
+    result.fit = fit(result.pairs, fitting, Chance{});
   }
   return result;
 }

@@ -200,6 +200,19 @@ TEST_P(Matching, RefusesWhatCannotBeCompared) {
   EXPECT_THROW(run(set, set, {.ratio = 1.5}), OptionError);
 }
 
+TEST_P(Matching, AsFewMatchesAsTheModelNeedsProveNothing) {
+  Features set = random_bytes(3);
+  for (Keypoint& keypoint : set.keypoints) keypoint.laplacian = 1;
+  MatchOptions options;
+  options.model = Model::affine;
+  for (const bool by_sign : {false, true}) {
+    options.laplacian = by_sign;
+    const Matches found = run(set, set, options);
+    EXPECT_EQ(found.matches.size(), 3U);
+    EXPECT_EQ(found.fit.value_or(Fit{.status = Status::ok}).status, Status::weak) << by_sign;
+  }
+}
+
 TIEPOINT_TEST_ON(all_backends, Matching);
 
 }  // namespace
