@@ -21,8 +21,8 @@ inline constexpr int kRowBlock = 4;
 // `Rows` rows of one vector of placements. Four template rows go at once, so that each vector
 // loaded from the window is used up to four times.
 template <class V, int Rows>
-HWY_INLINE void multiply_block(const Plane<const float>& pattern, const float* window,
-                               std::ptrdiff_t stride, float* out, std::ptrdiff_t out_stride) {
+void multiply_block(const Plane<const float>& pattern, const float* window, std::ptrdiff_t stride,
+                    float* out, std::ptrdiff_t out_stride) {
   V sums[Rows] = {};
   for (int y = 0; y < pattern.height; y += kRowBlock) {
     for (int x = 0; x < pattern.width; ++x) {
@@ -47,14 +47,15 @@ HWY_INLINE void multiply_block(const Plane<const float>& pattern, const float* w
 template <class V>
 void multiply_columns(const Plane<const float>& pattern, const Plane<const float>& window,
                       const Plane<float>& out, int x) {
-  int y = 0;
-  for (; y + kRowBlock < out.height; y += 2 * kRowBlock) {
-    multiply_block<V, 2 * kRowBlock>(pattern, &window.at(x, y), window.stride, &out.at(x, y),
-                                     out.stride);
-  }
-  if (y < out.height) {
-    multiply_block<V, kRowBlock>(pattern, &window.at(x, y), window.stride, &out.at(x, y),
-                                 out.stride);
+  // Four rows alone are too few sums to hide a multiply-add's latency, so twelve go as two sixes.
+  for (int y = 0; y < out.height;) {
+    const int left = out.height - y;
+    const int rows = left <= 4 ? 4 : left <= 6 || (left > 8 && left <= 12) ? 6 : 8;
+    const auto block = rows == 4   ? multiply_block<V, 4>
+                       : rows == 6 ? multiply_block<V, 6>
+                                   : multiply_block<V, 8>;
+    block(pattern, &window.at(x, y), window.stride, &out.at(x, y), out.stride);
+    y += rows;
   }
 }
 

@@ -1,3 +1,5 @@
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -70,6 +72,19 @@ correlate::TileScan scan_tile(const Plane<const float>& scores, const Tile& tile
   return scan;
 }
 
+// Neighbouring searches overlap, so the right-hand ends of the rows are what is new.
+void prefetch(const Batch& batch, const correlate::Search& search) {
+  if (search.columns == 0) return;
+  const correlate::Shape& shape = batch.shape;
+  for (int y = 0; y < search.rows + shape.height - 1; ++y) {
+    hwy::Prefetch(
+        &batch.image.floats.at(search.left + search.columns + shape.width, search.top + y));
+  }
+  for (int y = 0; y < shape.height; ++y) {
+    hwy::Prefetch(&batch.patterns.floats.at(search.pattern_x + shape.width, search.pattern_y + y));
+  }
+}
+
 class Scorer final : public correlate::TileScorer {
  public:
   Scorer(const Context& context, const correlate::CpuPlan& plan)
@@ -113,6 +128,8 @@ class Scorer final : public correlate::TileScorer {
         &batch.image.floats.at(search.left + tile.x, search.top + tile.y),
         tile.columns + shape.width - 1, tile.rows + shape.height - 1, batch.image.floats.stride};
     if (results.peaks != nullptr) {
+      if (tiling().count() == 1 && index + 1 < batch.count)
+        prefetch(batch, batch.searches[index + 1]);
       const Plane<const float> scores = worker.scores->approximate(window);
       results.peaks[item] =
           correlate::tile_peak(scores, tile, scan_tile(scores, tile, batch.rival_gap));
