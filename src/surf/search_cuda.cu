@@ -95,6 +95,13 @@ __device__ __forceinline__ void list_peaks(const Search& search, const Layer* re
   }
 }
 
+// Every third block takes a tile from the coarse end. Those read through the cache, which holds
+// only a few at a time, and the others fill their waits.
+__device__ int tile_of_block() {
+  const int block = static_cast<int>(blockIdx.x), coarse = block / 3;
+  return block % 3 == 0 ? coarse : static_cast<int>(gridDim.x) - (block - coarse);
+}
+
 // No two peaks are next to each other.
 constexpr int kMostPeaks = kMaxLayers * square(kTileSide) / 2;
 
@@ -112,7 +119,7 @@ __global__ void __launch_bounds__(kThreads, 5) search_tiles(const __grid_constan
   if (thread == 0) peak_count = 0;
 
   const Integral& integral = search.integral;
-  const Sample corner = search.tiling.corner_of(static_cast<int>(blockIdx.x));
+  const Sample corner = search.tiling.corner_of(tile_of_block());
   int layer = 0;
   if (corner.octave == 0 && Filter(0, kQuickLayers - 1).fits_narrow(integral)) {
     copy_entries(integral, corner, scratch.copy);

@@ -5,7 +5,7 @@
 namespace tiepoint::surf_detail {
 namespace {
 
-constexpr int kBandHeight = 8;
+constexpr int kBandHeight = 10;
 constexpr int kColumnThreads = 128;
 
 __device__ Wide& column_sum(const Integrate& step, int x, int band) {
