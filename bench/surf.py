@@ -36,12 +36,11 @@ def check(image: NDArray[Any], least: int, features: tiepoint.Features) -> None:
 def dlib_program() -> Path:
     source = Path(__file__).with_name("_dlib_surf.cc")
     program = source.parents[1] / "build/dlib_surf"
-    command = ["c++", "-O3", "-march=native", "-DNDEBUG", str(source), "-o", str(program), "-ldlib"]
-    if (
-        not program.exists()
-        and subprocess.run(command, capture_output=True, check=False).returncode
-    ):
-        raise UnavailableError("libdlib-dev is not installed")
+    if not program.exists():
+        flags = ["-O3", "-march=native", "-DNDEBUG", "-ldlib", "-lblas"]
+        command = ["c++", str(source), "-o", str(program), *flags]
+        if subprocess.run(command, capture_output=True, check=False).returncode != 0:
+            raise UnavailableError(f"{source.name} does not build; it needs libdlib-dev")
     return program
 
 

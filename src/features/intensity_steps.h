@@ -132,9 +132,8 @@ class UnitScale {
       : gain_(range.low >= -1 && range.high <= 1 ? 65535 : 1),
         low_(level_of(range.low)),
         length_(level_of(range.high) - low_) {
-    // A range of a few rounding errors is all that such an image has.
-    if (length_ > 0) return;
-    length_ = range.length() * gain_;
+    // Both ends of a range of a few rounding errors may have become the same.
+    if (length_ <= 0) length_ = range.length() * gain_;
   }
 
   TIEPOINT_HD float operator()(float grey) const { return (level_of(grey) - low_) / length_; }

@@ -110,7 +110,7 @@ inline bool same_bytes(const Features& a, const Features& b) {
 
 template <class Options>
 class DetectorTest : public BackendTest {
- protected:
+ public:
   DetectorTest() { options.device = device(); }
 
   Options options;

@@ -205,6 +205,10 @@ Matches match(const FeaturesView& first, const FeaturesView& second, const Match
   std::array<std::vector<std::uint8_t>, 2> converted;
   const DescriptorView queries = descriptors_of(first, converted[0]);
   const DescriptorView candidates = descriptors_of(second, converted[1]);
+  if (queries.count > 0 && candidates.count > 0 && queries.type != candidates.type &&
+      descriptor_kind(first).laplacian != descriptor_kind(second).laplacian) {
+    fail<InputError>("SURF features cannot be matched with SIFT's; use one detector for both");
+  }
   const bool bytes = queries.type == SampleType::uint8 && candidates.type == SampleType::uint8;
   const double seconds_per_pair = bytes ? 1e-9 : 3e-11 * queries.length;
   const auto context =

@@ -18,6 +18,7 @@ inline constexpr int kCells = 4;
 inline constexpr int kCellSide = 5;
 inline constexpr int kGradientSide = kCells * kCellSide;
 inline constexpr int kPatchSide = kGradientSide + 1;
+inline constexpr int kPatchCentre = kPatchSide / 2;
 // Both are padded to whole vectors.
 inline constexpr int kPatchSamples = round_up(kPatchSide * kPatchSide + 4, 32);
 inline constexpr int kPatchColumns = round_up(kGradientSide, 8);
@@ -58,7 +59,7 @@ class Patch {
     y_ = (keypoint.y + 0.5F) * per_pixel;
     const float outside =
         quick::max(quick::max(-x_, x_ - last_x()), quick::max(-y_, y_ - last_y()));
-    const bool sees_image = outside < kGradientSide / 2.0F * scale * per_pixel;
+    const bool sees_image = outside < kPatchCentre * scale * per_pixel;
     const float pitch = sees_image ? scale * per_pixel : 0;
     step_x_ = pitch * std::cos(keypoint.angle);
     step_y_ = pitch * std::sin(keypoint.angle);
@@ -69,8 +70,8 @@ class Patch {
   // Beyond the image, its border repeats.
   [[nodiscard]] TIEPOINT_HD Place place_of(int sample) const {
     const int column = sample % kPatchSide, row = sample / kPatchSide;
-    const auto u = static_cast<float>(column - kGradientSide / 2);
-    const auto v = static_cast<float>(row - kGradientSide / 2);
+    const auto u = static_cast<float>(column - kPatchCentre);
+    const auto v = static_cast<float>(row - kPatchCentre);
     const float x = quick::min(quick::max(x_ + u * step_x_ - v * step_y_, 0), last_x());
     const float y = quick::min(quick::max(y_ + u * step_y_ + v * step_x_, 0), last_y());
     const int left = static_cast<int>(x), top = static_cast<int>(y);

@@ -21,7 +21,7 @@ struct Thread : Solo {
     return largest;
   }
 
-  void add(int& place, int amount) const { place += amount; }
+  static void add(int& place, int amount) { place += amount; }
 };
 
 // Only the middle loop is scalar, with two loads for each sample.

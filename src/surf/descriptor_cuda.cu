@@ -43,7 +43,7 @@ struct Warp {
     return largest;
   }
 
-  TIEPOINT_HD void add(int& place, int amount) const {
+  static TIEPOINT_HD void add(int& place, int amount) {
     if (amount != 0) atomic_add(&place, amount);
   }
 };

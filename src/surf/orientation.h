@@ -131,8 +131,8 @@ class Orientation {
       s.bin[i] = static_cast<int>(turns < 1 ? turns * kBins : 0);
     });
     team_.each(kDiscPoints, [&](int i) {
-      team_.add(s.sum_x[s.bin[i]], static_cast<int>(s.dx[i] * gain));
-      team_.add(s.sum_y[s.bin[i]], static_cast<int>(s.dy[i] * gain));
+      Team::add(s.sum_x[s.bin[i]], static_cast<int>(s.dx[i] * gain));
+      Team::add(s.sum_y[s.bin[i]], static_cast<int>(s.dy[i] * gain));
     });
     team_.each(kSectorBins, [&](int bin) {
       s.sum_x[kBins + bin] = s.sum_x[bin];

@@ -17,7 +17,7 @@ namespace tiepoint::surf_detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int kTileWidth = 256;
-constexpr int kTileHeight = 96;
+constexpr int kTileHeight = 64;
 
 // Goes down a tile with the last three rows of every layer's responses.
 class TileSearch {
@@ -74,7 +74,7 @@ class TileSearch {
     const Integral integral = search_.integral;
     const std::ptrdiff_t pitch = kPitch > 0 ? kPitch : 1 << corner_.octave;
     const std::ptrdiff_t width = (count - 1) * pitch + filter.side() + 1;
-    const std::ptrdiff_t room = round_up<std::ptrdiff_t>(width, 16);
+    const auto room = round_up<std::ptrdiff_t>(width, 16);
     auto& columns = std::get<std::vector<Word>>(columns_);
     if (std::ssize(columns) < 3 * room) columns.resize(3 * room);
     Word* bands = columns.data();

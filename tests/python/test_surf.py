@@ -71,6 +71,8 @@ def test_matching_by_sign_compares_only_like_with_like(image, device):
     assert_allclose(signed.fit.transform, [[0, 1, 0], [-1, 0, 319], [0, 0, 1]], atol=0.01)
     with pytest.raises(tiepoint.InputError, match="no sign of the Laplacian"):
         tiepoint.match(image, image, laplacian=True)
+    with pytest.raises(tiepoint.InputError, match="one detector for both"):
+        tiepoint.match(tiepoint.surf(image, extended=True), image)
     with pytest.raises(tiepoint.OptionError, match="orb"):
         tiepoint.match(image, image, detector="orb")
 
