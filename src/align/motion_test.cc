@@ -84,6 +84,17 @@ TEST_P(AlignMotion, APartThatStaysPutDoesNotPull) {
   }
 }
 
+TEST_P(AlignMotion, ASmoothPartThatStaysPutIsNotTakenForAStretch) {
+  const Image scene = world(6);
+  const Image still = shot(world(6), {}, 0);
+  const auto frame = [&](const Transform& moved) {
+    const Image moving = shot(scene, moved, 0);
+    return drawn(
+        [&](int x, int y) { return at(y < 64 ? still : moving, x, y) + 0.3 * gaussian(); });
+  };
+  EXPECT_LT(error(aligner(frame({})).align(frame(motion(0, -8))), motion(0, -8)), 1);
+}
+
 TEST_P(AlignMotion, MaskedPixelsHaveNoEffect) {
   const Image scene = world(1.5);
   const Image mask = drawn([](int x, int y) { return x > 90 && y > 30 && x + y < 350; });
@@ -148,6 +159,8 @@ TEST_P(AlignMotion, SmallAndNarrowImagesWork) {
             .align(frames[1].view().crop(0, 0, width, height));
     EXPECT_LT(error(found, motion(1.3, -0.8)), 0.02) << width;
   }
+  Aligner plan = aligner(frames[0].view().crop(0, 0, 32, 32), {.model = Model::affine});
+  EXPECT_EQ(plan.align(frames[1].view().crop(0, 0, 32, 32)).status, Status::ok);
 }
 
 TIEPOINT_TEST_ON(all_devices, AlignMotion);

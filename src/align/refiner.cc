@@ -147,8 +147,10 @@ std::optional<Solution> Refiner::refine(const Start& start) {
 // A model that can stretch lays any few spots on any others, so one must be left over to check it.
 bool Refiner::is_too_rich(const Solution& found) {
   if (model_ < Model::similarity || !has_few_tiles(found)) return false;
-  const int places =
-      count_places(solver_.measure(found.map, found.level), solver_.grid(found.level).side);
+  const TileGrid grid = solver_.grid(found.level);
+  // A small frame that is full of texture has few tiles too.
+  if (2 * found.fit.agreeing > grid.count()) return false;
+  const int places = count_places(solver_.measure(found.map, found.level), grid.side);
   return 2 * places <= parameter_count(model_);
 }
 
@@ -166,7 +168,8 @@ bool Refiner::is_too_simple(const Solution& found) {
     richer = finer;
   }
   const double gain = richer.fit.total_zncc / found.fit.total_zncc;
-  const bool better = gain > 1.2 || (gain > 1 && richer.fit.rms < found.fit.rms / 2);
+  // It can also bridge the step to a part that stays put, but then fits neither side closely.
+  const bool better = gain > 1 && richer.fit.rms < (gain > 1.2 ? 0.8 : 0.5) * found.fit.rms;
   return better && richer.level == found.level && differ_widely(field_, richer.map, found.map);
 }
 
