@@ -60,6 +60,20 @@ inline Image texture(int width, int height, unsigned seed = 1) {
   });
 }
 
+// A texture for any test, and the same with other samples.
+inline constexpr int kWidth = 400, kHeight = 300;
+
+inline const Image& picture() {
+  static const Image image = texture(kWidth, kHeight);
+  return image;
+}
+
+template <class T>
+Image rescaled(double gain, double offset = 0) {
+  return image_of<T>(kWidth, kHeight,
+                     [&](int x, int y) { return pixel(picture(), x, y) * gain + offset; });
+}
+
 inline double cosine(const Features& a, std::size_t i, const Features& b, std::size_t j) {
   const auto value = [](const Features& features, std::size_t row, int k) -> double {
     const std::size_t at = row * features.descriptor_length + k;

@@ -57,10 +57,11 @@ Features extract(const Context& context, const Image& image, const Options& opti
 template <class Options>
 void expect_108_megapixels_under_4gb(const Context& context, const Options& options,
                                      std::size_t least_keypoints) {
-  constexpr int kWidth = 12000, kHeight = 9000, kPeriod = 512;
+  constexpr int kLargeWidth = 12000, kLargeHeight = 9000, kPeriod = 512;
   const Image tile = texture(kPeriod, kPeriod);
-  const Image image = image_of<std::uint16_t>(
-      kWidth, kHeight, [&](int x, int y) { return 257 * pixel(tile, x % kPeriod, y % kPeriod); });
+  const Image image = image_of<std::uint16_t>(kLargeWidth, kLargeHeight, [&](int x, int y) {
+    return 257 * pixel(tile, x % kPeriod, y % kPeriod);
+  });
   const MeteredContext metered(context);
   const Features features = extract(metered, image, options);
   const std::size_t count = features.keypoints.size();

@@ -13,19 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr int kWidth = 400, kHeight = 300;
-
-const Image& picture() {
-  static const Image image = texture(kWidth, kHeight);
-  return image;
-}
-
-template <class T>
-Image rescaled(double gain, double offset = 0) {
-  return image_of<T>(kWidth, kHeight,
-                     [&](int x, int y) { return pixel(picture(), x, y) * gain + offset; });
-}
-
 using SiftPlan = SiftTest;
 
 TEST_P(SiftPlan, ABlobIsFoundAtItsCentre) {

@@ -12,19 +12,6 @@ using testing::Each;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr int kWidth = 400, kHeight = 300;
-
-const Image& picture() {
-  static const Image image = texture(kWidth, kHeight);
-  return image;
-}
-
-template <class T>
-Image rescaled(double gain, double offset = 0) {
-  return image_of<T>(kWidth, kHeight,
-                     [&](int x, int y) { return pixel(picture(), x, y) * gain + offset; });
-}
-
 Features detect(Surf& plan, const Image& image) { return Features::copy_of(plan.detect(image)); }
 
 using SurfKernels = SurfTest;
