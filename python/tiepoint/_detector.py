@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from . import _core
 from ._arrays import ImageLike
-from ._features import Features, Path, as_features, from_native
+from ._features import Detector, Features, Path, as_features, from_native
 from ._frames import as_image_or_file, holds_outlines, mask_for
 from ._options import DeviceOptions, configure
 
@@ -32,8 +32,8 @@ def _checked(
     return native
 
 
-def _as_keypoints(keypoints: Any, native: NativeOptions) -> _core.Features:
-    return as_features(keypoints, "surf" if isinstance(native, _core.SurfOptions) else "sift")
+def _detector_of(native: NativeOptions) -> Detector:
+    return "surf" if isinstance(native, _core.SurfOptions) else "sift"
 
 
 def find_features(
@@ -41,8 +41,9 @@ def find_features(
 ) -> Features:
     """One image's features, by the detector whose defaults `native` holds."""
     native = _checked(native, options, image)
-    given = None if keypoints is None else _as_keypoints(keypoints, native)
-    return from_native(_core.find_features(native, as_image_or_file(image), given))
+    detector = _detector_of(native)
+    given = None if keypoints is None else as_features(keypoints, detector)
+    return from_native(_core.find_features(native, as_image_or_file(image), given), detector)
 
 
 class FeaturePlan:
@@ -64,7 +65,7 @@ class FeaturePlan:
 
     def describe(self, image: ImageLike | Path, keypoints: Any) -> Features:
         """The descriptors of these keypoints, all of them and in their order."""
-        return self._run(image, _as_keypoints(keypoints, self._options))
+        return self._run(image, as_features(keypoints, _detector_of(self._options)))
 
     @property
     def device(self) -> str:
@@ -80,4 +81,4 @@ class FeaturePlan:
                 self._plan, found = _core.start_feature_plan(self._options, pixels, given)
             else:
                 found = self._plan.run(pixels, given)
-        return from_native(found)
+        return from_native(found, _detector_of(self._options))

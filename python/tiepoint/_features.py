@@ -41,7 +41,8 @@ class Features(Result):
     descriptors: NDArray[Any]
     # Whether the descriptors are RootSIFT already.
     root: bool = False
-    # The sign of the Laplacian, which only SURF gives: -1 for a bright blob and 1 for a dark one.
+    # The sign of the Laplacian, which only SURF gives: -1 for a bright blob, 1 for a dark one and 0
+    # where it is not known.
     laplacian: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
@@ -68,14 +69,11 @@ class Features(Result):
         import cv2  # Only this needs OpenCV.
 
         degrees = np.nan_to_num(np.degrees(self.angle) % 360, nan=-1)
-        if self.laplacian is None:
-            size, octave, class_id = (
-                2 * self.scale,
-                _sift_octave(self.scale),
-                np.full(len(self), -1),
-            )
+        class_id = np.full(len(self), -1) if self.laplacian is None else self.laplacian.astype(int)
+        if self.laplacian is None and not _is_surf(self.descriptors):
+            size, octave = 2 * self.scale, _sift_octave(self.scale)
         else:
-            size, class_id = _SURF_SIZES * self.scale, self.laplacian.astype(int)
+            size = _SURF_SIZES * self.scale
             octave = np.maximum(np.log2(size / _SURF_FIRST_SIZE), 0).astype(int)
         fields = self.x, self.y, size, degrees, self.response, octave, class_id
         keypoints = list(map(cv2.KeyPoint, *(field.tolist() for field in fields)))
@@ -87,21 +85,32 @@ class Features(Result):
         keypoints: Sequence[Any],
         descriptors: ArrayLike | None = None,
         *,
-        detector: Detector = "sift",
+        detector: Detector | None = None,
     ) -> Self:
         """The inverse of `to_opencv`. OpenCV's angle -1, for none, becomes NaN.
 
-        `detector` says what a keypoint's size means, and for "surf" its class_id.
+        `detector` says what a keypoint's size means, and for "surf" its class_id. Without it the
+        descriptors tell, and keypoints alone are SIFT's.
         """
-        is_surf = _core.parse_detector(detector) == "surf"
         rows = [(*k.pt, k.size, k.angle, k.response, k.class_id) for k in keypoints]
         x, y, size, degrees, response, class_id = np.array(rows, np.float32).reshape(-1, 6).T
         angle = np.radians(np.where(degrees < 0, np.float32("nan"), degrees))
         values = np.empty((len(x), 0), np.uint8) if descriptors is None else np.asarray(descriptors)
-        if is_surf:
+        if _is_surf(values) if detector is None else _core.parse_detector(detector) == "surf":
             scale = (size / _SURF_SIZES).astype(np.float32)
-            return cls(x, y, scale, angle, response, values, False, np.sign(class_id))
+            return cls(x, y, scale, angle, response, values, False, _signs_of(class_id))
         return cls(x, y, (size / 2).astype(np.float32), angle, response, values)
+
+
+def _is_surf(descriptors: NDArray[Any]) -> bool:
+    """SIFT's descriptors have no negative values."""
+    return bool(np.any(descriptors < 0))
+
+
+def _signs_of(class_id: NDArray[np.float32]) -> NDArray[np.float32]:
+    """SURF's class_id is -1 or 1, but -1 is also that of any keypoint without a class."""
+    are_signs = np.all(np.abs(class_id) == 1) and np.any(class_id == 1)
+    return class_id if are_signs else np.zeros_like(class_id)
 
 
 def _sift_octave(scale: NDArray[np.float32]) -> NDArray[Any]:
@@ -116,15 +125,20 @@ def read_features(path: Path) -> Features:
 
     A table or an .npz needs only x, y and scale; a missing angle or response is NaN.
     """
-    return from_native(_core.read_features(path))
+    native = _core.read_features(path)
+    keypoints, descriptors, _ = native.arrays()
+    return from_native(
+        native, "surf" if keypoints[:, -1].any() or _is_surf(descriptors) else "sift"
+    )
 
 
-def from_native(native: _core.Features) -> Features:
+def from_native(native: _core.Features, detector: Detector) -> Features:
     keypoints, descriptors, root = native.arrays()
     x, y, scale, angle, response, signs = keypoints.T
-    # Going through all the signs would take a tenth of the time that a GPU needs to find them.
-    known = len(signs) > 0 and signs[0] != 0
-    return Features(x, y, scale, angle, response, descriptors, root, signs if known else None)
+    if detector == "sift":
+        return Features(x, y, scale, angle, response, descriptors, root)
+    floats = descriptors.astype(np.float32, copy=False)  # An empty array comes as bytes.
+    return Features(x, y, scale, angle, response, floats, root, signs)
 
 
 def as_features(features: Any, detector: Detector = "sift") -> _core.Features:

@@ -93,6 +93,17 @@ FitOptions fit_options(const MatchOptions& options) {
           .seed = options.seed};
 }
 
+// Only the descriptors tell: given keypoints have the Laplacian's sign or not as they came.
+bool is_surf(const FeaturesView& features) {
+  return std::ranges::any_of(features.floats, [](float value) { return value < 0; });
+}
+
+bool is_sift(const FeaturesView& features, const DescriptorView& descriptors) {
+  constexpr auto kIsSet = [](auto value) { return value != 0; };
+  return descriptors.type == SampleType::uint8 && (std::ranges::any_of(features.bytes, kIsSet) ||
+                                                   std::ranges::any_of(features.floats, kIsSet));
+}
+
 // The features with one sign of the Laplacian, and the row that each had.
 struct OfOneSign {
   OfOneSign(const FeaturesView& all, float sign)
@@ -105,7 +116,8 @@ struct OfOneSign {
     for (std::size_t row = 0; row < all.keypoints.size(); ++row) {
       const Keypoint& keypoint = all.keypoints[row];
       if (keypoint.laplacian == 0) {
-        fail<InputError>("keypoint {} has no sign of the Laplacian; only SURF gives one", row);
+        fail<InputError>("keypoint {} has no sign of the Laplacian; only those that SURF finds do",
+                         row);
       }
       if (keypoint.laplacian != sign) continue;
       rows.push_back(static_cast<int>(row));
@@ -205,8 +217,8 @@ Matches match(const FeaturesView& first, const FeaturesView& second, const Match
   std::array<std::vector<std::uint8_t>, 2> converted;
   const DescriptorView queries = descriptors_of(first, converted[0]);
   const DescriptorView candidates = descriptors_of(second, converted[1]);
-  if (queries.count > 0 && candidates.count > 0 && queries.type != candidates.type &&
-      descriptor_kind(first).laplacian != descriptor_kind(second).laplacian) {
+  if ((is_surf(first) && is_sift(second, candidates)) ||
+      (is_surf(second) && is_sift(first, queries))) {
     fail<InputError>("SURF features cannot be matched with SIFT's; use one detector for both");
   }
   const bool bytes = queries.type == SampleType::uint8 && candidates.type == SampleType::uint8;

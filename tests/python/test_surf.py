@@ -102,3 +102,36 @@ def test_converts_to_opencv_and_back(image):
     back = tiepoint.Features.from_opencv(keypoints, descriptors, detector="surf").columns()
     for name, values in ours.columns().items():
         assert_allclose(back[name], values, atol=1e-5)
+
+
+def test_opencvs_sizes_are_surfs_wherever_the_keypoints_came_from(image, tmp_path):
+    given = tiepoint.surf(image, [(100, 100, 4)])
+    given.save(tmp_path / "a.npz")
+    for features in (given, tiepoint.read_features(tmp_path / "a.npz")):
+        assert_array_equal(features.laplacian, [0])
+        assert features.to_opencv()[0][0].size == 30
+    assert tiepoint.Features.from_opencv(*given.to_opencv()).scale[0] == 4
+    assert tiepoint.sift(image, tiepoint.surf(image)).laplacian is None
+
+
+def test_keypoints_without_a_class_are_not_taken_for_bright_blobs(image):
+    found = tiepoint.surf(image)
+    plain = [cv2.KeyPoint(*keypoint.pt, keypoint.size) for keypoint in found.to_opencv()[0]]
+    with pytest.raises(tiepoint.InputError, match="no sign of the Laplacian"):
+        tiepoint.match(tiepoint.surf(image, plain), found, laplacian=True)
+
+
+def test_no_keypoints_come_in_the_usual_arrays():
+    none = tiepoint.surf(np.zeros((50, 50), np.uint8))
+    assert (none.descriptors.dtype, none.descriptors.shape) == (np.float32, (0, 64))
+    assert none.laplacian.shape == (0,)
+
+
+def test_descriptors_of_given_keypoints_are_not_matched_with_sifts(image):
+    sift = tiepoint.sift(image, max_features=50)
+    surf = tiepoint.surf(image, sift, extended=True)
+    for pair in ((sift, surf), (surf, sift)):
+        with pytest.raises(tiepoint.InputError, match="one detector for both"):
+            tiepoint.match(*pair)
+    blank = tiepoint.surf(np.zeros_like(image), sift, extended=True)
+    assert len(tiepoint.match(blank, tiepoint.surf(image, extended=True))) == 0
