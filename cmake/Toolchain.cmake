@@ -20,6 +20,8 @@ endif()
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
+  # The formulas of core/lanes.h take vectors but are always inlined, so their ABI does not matter.
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--Werror=cross-execution-space-call>")
 add_link_options("LINKER:--as-needed")

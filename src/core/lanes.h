@@ -16,6 +16,4 @@
 // The same for code that all the lanes run together, which on a GPU are a warp.
 #define TIEPOINT_ALL_LANES TIEPOINT_LANES
 #define TIEPOINT_LANES_LAMBDA __attribute__((always_inline))
-// No vector is ever passed to one of these functions: they are all inlined.
-#pragma GCC diagnostic ignored "-Wpsabi"
 #endif
