@@ -1,6 +1,7 @@
 """Fixtures for all Python tests."""
 
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ import tiepoint
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=25)
 settings.load_profile("seeded")
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests of Ctrl-C would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 HAS_GPU = "TIEPOINT_REQUIRE_CUDA" in os.environ or bool(tiepoint.machine().gpus)
 
