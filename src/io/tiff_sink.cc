@@ -43,7 +43,7 @@ class TiffSink final : public ImageSink {
     const int strip_rows =
         static_cast<int>(std::min<std::ptrdiff_t>(kStripBytes / row_bytes, image.height()));
     describe(image, strip_rows);
-    if (status != Status::ok) set(TIFFTAG_PAGENAME, name(status).data());
+    if (status != Status::ok) set(TIFFTAG_PAGENAME, std::string(name(status)).c_str());
     if (info_.pixel_size) describe(*info_.pixel_size);
     for (int top = 0; top < image.height(); top += strip_rows) {
       const tmsize_t bytes = row_bytes * std::min(strip_rows, image.height() - top);
