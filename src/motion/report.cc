@@ -17,18 +17,21 @@ CutEvidence* evidence_in(const Buffer<std::byte>& buffer) {
 // that outlasts a cut, so the macroblocks that may hold it are left out too.
 Block inside_bars(std::span<const CutEvidence> macroblocks, const Grid& grid) {
   constexpr float kRounding = kMacroblock * kMacroblock / 2.0F;
-  int left = grid.columns;
-  int top = grid.rows;
-  int right = 0;
-  int bottom = 0;
-  for (int index = 0; index < grid.size(); ++index) {
-    const CutEvidence& one = macroblocks[index];
-    if (one.spread <= kRounding && std::abs(one.sum - one.target_sum) <= kRounding) continue;
-    left = std::min(left, index % grid.columns);
-    top = std::min(top, index / grid.columns);
-    right = std::max(right, index % grid.columns + 1);
-    bottom = std::max(bottom, index / grid.columns + 1);
-  }
+  const auto is_plain = [&](int first, int step, int count) {
+    for (int i = 0; i < count; ++i) {
+      const CutEvidence& one = macroblocks[first + i * step];
+      if (one.spread > kRounding || std::abs(one.sum - one.target_sum) > kRounding) return false;
+    }
+    return true;
+  };
+  int left = 0;
+  int top = 0;
+  int right = grid.columns;
+  int bottom = grid.rows;
+  while (top < bottom && is_plain(top * grid.columns, 1, grid.columns)) ++top;
+  while (top < bottom && is_plain((bottom - 1) * grid.columns, 1, grid.columns)) --bottom;
+  while (left < right && is_plain(left, grid.columns, grid.rows)) ++left;
+  while (left < right && is_plain(right - 1, grid.columns, grid.rows)) --right;
   // Less than a quarter of the picture is an object on a plain ground.
   if (left >= right || 4 * (right - left) * (bottom - top) < grid.size())
     return {0, 0, grid.columns, grid.rows};
@@ -36,31 +39,40 @@ Block inside_bars(std::span<const CutEvidence> macroblocks, const Grid& grid) {
   if (top > 0) ++top;
   if (right < grid.columns) --right;
   if (bottom < grid.rows) --bottom;
-  return {left, top, right - left, bottom - top};
+  return {left, top, std::max(right - left, 0), std::max(bottom - top, 0)};
 }
 
 // At a cut the matches leave half of the picture's detail unexplained. So they do in heavy noise
 // and in a fade, but there the steps in brightness between macroblocks stay where they were.
 bool is_cut(std::span<const CutEvidence> macroblocks, const Grid& grid) {
   const Block scene = inside_bars(macroblocks, grid);
+  const auto row_of = [&](int row) {
+    return &macroblocks[static_cast<std::size_t>(row) * grid.columns];
+  };
   double spread = 0;
   double unexplained = 0;
+  for (int row = scene.top; row < scene.top + scene.height; ++row) {
+    for (const CutEvidence& one : std::span(row_of(row) + scene.left, scene.width)) {
+      spread += one.spread;
+      unexplained += one.unexplained;
+    }
+  }
+  if (2 * unexplained < spread) return false;
+
+  // A clipped macroblock's sum has fewer pixels.
+  const int end = std::min(scene.left + scene.width, grid.width / kMacroblock);
   double steps = 0;
   double shared_steps = 0;
   for (int row = scene.top; row < scene.top + scene.height; ++row) {
-    for (int column = scene.left; column < scene.left + scene.width; ++column) {
-      const CutEvidence* own = &macroblocks[static_cast<std::size_t>(row) * grid.columns + column];
-      spread += own->spread;
-      unexplained += own->unexplained;
-      // A clipped macroblock's sum has fewer pixels.
-      if (column == scene.left || column >= grid.width / kMacroblock) continue;
+    for (int column = scene.left + 1; column < end; ++column) {
+      const CutEvidence* own = row_of(row) + column;
       const float here = own->sum - own[-1].sum;
       const float there = own->target_sum - own[-1].target_sum;
       steps += std::max(std::abs(here), std::abs(there));
       shared_steps += std::copysign(std::min(std::abs(here), std::abs(there)), here * there);
     }
   }
-  return 2 * unexplained >= spread && 3 * shared_steps < steps;
+  return 3 * shared_steps < steps;
 }
 
 }  // namespace
