@@ -45,8 +45,9 @@ struct Testimony {
   int heard = 0;  // Those that had a chance to agree: in view, with texture, and not masked.
   int agreeing = 0;
   int objecting = 0;
-  float support = 0;     // The evidence of those that agree, beyond chance.
-  float least_residual;  // Among the point and its sound neighbours.
+  float support = 0;         // The evidence of those that agree, beyond chance.
+  float least_residual;      // Among the point and its sound neighbours.
+  bool vouched_for = false;  // One that fits far better predicts the same place.
   SlopeFit fit;
 };
 
@@ -60,6 +61,10 @@ struct Judge {
   // of this many square pixels. Its centre may belong to either side.
   static constexpr float kTornResidual = 6;
   static constexpr float kTornMisfit = 0.2F;
+  // It still stands if so much of it matches that the centre must be on that side, and the rest has
+  // pulled the result by under this many pixels.
+  static constexpr float kMostlyWholeZncc = 0.75F;
+  static constexpr float kHarmlessPull = 0.4F;
 
   Field field;
 
@@ -74,6 +79,8 @@ struct Judge {
     }
     const Testimony testimony = hear_neighbours(index, own);
     if (!field.refines) field.courses[index].slopes = testimony.fit.slopes();
+    field.courses[index].torn = own.residual > kTornResidual * testimony.least_residual &&
+                                own.misfit > kTornMisfit && !is_flawless(own);
     const bool sure = field.total_sigma(index) < (field.refines ? kLargestDrift : kLargestSigma);
     field.verdicts[index] =
         sure ? verdict(field.courses[index], own, testimony) : Verdict::rejected;
@@ -125,6 +132,10 @@ struct Judge {
                 near > 0 ? other.motion.u - own.motion.u : 0,
                 near > 0 ? other.motion.v - own.motion.v : 0);
       const bool sound = usable && other.evidence > field.needed_evidence;
+      const float pull =
+          other.motion.at(-neighbour.dx, -neighbour.dy).squared_distance(own.motion, 0);
+      t.vouched_for |=
+          sound && kTornResidual * other.residual < own.residual && pull < square(kHarmlessPull);
       t.least_residual = std::min(t.least_residual, sound ? other.residual : own.residual);
     }
     return t;
@@ -132,8 +143,7 @@ struct Judge {
 
   [[nodiscard]] TIEPOINT_HD Verdict verdict(const Course& course, const Measurement& own,
                                             const Testimony& t) const {
-    const bool torn = own.residual > kTornResidual * t.least_residual && own.misfit > kTornMisfit &&
-                      !is_flawless(own);
+    const bool spoilt = course.torn && !(t.vouched_for && own.zncc > kMostlyWholeZncc);
     const bool periodic = course.repeats() && !own.proven;
     const bool nearest = own.motion.squared_distance(course.expected, 0) < square(course.sure_move);
     const bool unique = !own.rivalled && !own.lopsided && (!periodic || nearest);
@@ -142,7 +152,7 @@ struct Judge {
     const bool stands_alone = unique && own.evidence > needed && own.zncc > kLeastLoneZncc;
     const bool supported = t.agreeing >= (periodic ? 2 : 1) && own.evidence > kChanceEvidence / 2 &&
                            own.evidence + t.support > field.needed_evidence + kChanceEvidence;
-    if (torn || !(stands_alone || supported)) return Verdict::rejected;
+    if (spoilt || !(stands_alone || supported)) return Verdict::rejected;
     const bool disputed = course.repeats() ? t.objecting > 1 : t.objecting > t.agreeing;
     return disputed ? Verdict::disputed : Verdict::confirmed;
   }

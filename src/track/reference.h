@@ -97,7 +97,7 @@ struct Resettle {
     Site& site = field.sites[index];
     const Site& home = first_sites[index];
     field.stand_down(index);
-    if (!second_run && field.is_accepted(index) &&
+    if (!second_run && field.is_accepted(index) && !field.courses[index].torn &&
         (all || site.reference == 1 || wear_of(field, index) > 0.5F)) {
       const LocalMotion& motion = field.measurements[index].motion;
       const Site old = site;

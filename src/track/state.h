@@ -102,7 +102,8 @@ struct alignas(16) Course {
   float sure_move;
   float copy_mismatch;   // There, how much one period differs from another.
   Position widest_peak;  // There, the best of the periods within the search range.
-  bool fits_alike;       // Its residual is like its neighbours'.
+  bool torn;  // Its subset lies across a crack or an edge, which a new reference must not hold.
+  bool fits_alike;  // Its residual is like its neighbours'.
 
   [[nodiscard]] TIEPOINT_HD bool repeats() const { return sure_move > 0; }
 };
