@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "core/for_each.h"
+#include "image/convert.h"
 #include "image/spline.h"
 #include "track/coarse.h"
 #include "track/feature_starts.h"
@@ -202,7 +203,7 @@ void Engine::settle(int range) {
   }
 }
 
-bool Engine::wants_features() {
+bool Engine::schedule_features() {
   const int lost = results_.tally().lost;
   const int notable = history_.trackable / 100;
   if (options_.search || lost <= notable) return false;
@@ -226,7 +227,7 @@ void Engine::climb_ladder() {
     for_each(*context_, field().count, RetryExpected{field()});
     settle(close);
   }
-  if (wants_features()) {
+  if (schedule_features()) {
     if (!features_)
       features_ = std::make_unique<FeatureStarts>(*context_, field().width, field().height);
     features_->set_frame(frame_.grey());
@@ -280,7 +281,7 @@ void Engine::track(const ImageView& frame) {
   // After a blank or spoilt frame, the next is compared with the one before it.
   const bool good = 2 * accepted > history_.accepted;
   history_.accepted = good ? accepted : (3 * history_.accepted + accepted) / 4;
-  history_.fast = !good || accepted == 0 || 4 * tally.moved > tally.sampled;
+  history_.fast = !good || 4 * tally.moved > tally.sampled;
   // A series that stays lost is no longer searched in full for every frame.
   history_.bad_frames = good ? 0 : history_.bad_frames + 1;
   if (good || history_.bad_frames > 3) {

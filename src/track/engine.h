@@ -1,6 +1,7 @@
 // The tracker as a part of a larger plan: on a borrowed context, for images in its memory.
 //
-// A frame climbs a ladder of starts, and leaves it as soon as no more points are lost than before:
+// A frame climbs a ladder of starts, and leaves it as soon as no more points are in doubt than
+// before:
 //   1. the expected place, or the peak of correlation within the search range around it;
 //   2. correlation from coarse to fine, which comes first while the motion is fast;
 //   3. matched features.
@@ -10,10 +11,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+
 #include <vector>
 
-#include "image/convert.h"
 #include "tiepoint/track.h"
 #include "tiepoint/transform.h"
 #include "track/grey_frame.h"
@@ -42,9 +42,6 @@ class Engine {
   [[nodiscard]] const Results& results() const { return results_; }
   // Each point's state. Measurements are those of the last frame until the next one begins.
   [[nodiscard]] const Field& field() const { return batch_.field; }
-  // The first frame with its gradients, and the spline of the last one.
-  [[nodiscard]] const ReferencePlanes& reference_planes() const { return batch_.references[0]; }
-  [[nodiscard]] const Plane<const float>& spline() const { return batch_.spline; }
 
  private:
   template <class T>
@@ -59,7 +56,8 @@ class Engine {
   // Runs rounds until no point is due. The first correlates over `range`.
   void settle(int range);
   void climb_ladder();
-  [[nodiscard]] bool wants_features();
+  // Whether to look for features in this frame. Counts the frames since the last time.
+  [[nodiscard]] bool schedule_features();
   [[nodiscard]] bool wants_renewal() const;
   void renew();
 
